@@ -12,10 +12,10 @@ from harness import DATASETS, draw_task, geometric_mean, timed
 
 from sulearn.arrays import Vector
 from sulearn.losses import double_hinge
-from sulearn.solvers.minimise import minimise_risk, su_objective
-from sulearn.solvers.objective import Objective
-from sulearn.solvers.reference_qp import reference_qp, solve_reference_qp
-from sulearn.solvers.tuning import PAPER_ALPHAS
+from sulearn.su.solvers.minimise import minimise_risk, su_objective
+from sulearn.su.solvers.objective import Objective
+from sulearn.su.solvers.reference_qp import reference_qp, solve_reference_qp
+from sulearn.su.solvers.tuning import PAPER_ALPHAS
 
 
 def time_piqp(objective: Objective) -> tuple[float, Vector | None]:

@@ -21,8 +21,8 @@ from sulearn.baselines.task import Task
 from sulearn.cli.reproduce import workflow_home
 from sulearn.errors import FitError
 from sulearn.experiments import registry
-from sulearn.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
-from sulearn.priors.reference import ReferenceEstimator
+from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
+from sulearn.su.priors.reference import ReferenceEstimator
 
 METHODS = ("km1", "km2")
 TOLERANCE = 0.02

@@ -17,8 +17,8 @@ from sulearn import PairLikelihoodClassifier, stack_su
 from sulearn.baselines import supervised_rbf
 from sulearn.baselines.task import Task
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.classifier import NoSignalWarning
-from sulearn.scaling import FeatureScaling
 
 HEADINGS = ("ours, s", "rbf, s", "signal", "set aside", "false alarm", "refused")
 

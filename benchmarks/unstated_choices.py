@@ -20,7 +20,7 @@ from sulearn.arrays import Matrix, Vector
 from sulearn.baselines import dimc, imsat, itml, kmeans, seraph, smic, two_means
 from sulearn.baselines.task import Answer, Task
 from sulearn.experiments.theory.convexity import printed_qp
-from sulearn.priors import kernel_mean
+from sulearn.su.priors import kernel_mean
 
 TRIALS = range(3)
 FLOOR = 0.538  # the least estimate that Algorithm 1's search can return

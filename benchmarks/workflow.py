@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sulearn.cli.reproduce import workflow_home
-from sulearn.experiments.registry import METHODS
+from sulearn.registry import METHODS
 
 # What a `script:` rule with the usual imports at its top would load in every job.
 EAGER = ("snakemake.iocontainers", "snakemake.logging", "pandas", "sklearn.base")

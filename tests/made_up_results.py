@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from tiny_project import REPOSITORY
 
-from sulearn.experiments.registry import METHODS
 from sulearn.experiments.settings import SETTING_COLUMNS, Setting
+from sulearn.registry import METHODS
 from sulearn.reporting.published import read_published
 from sulearn.reporting.results import Results
 from sulearn.reporting.summary import CELL, summarise

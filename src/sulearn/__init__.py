@@ -1,24 +1,45 @@
-"""Binary classification from similar pairs (S) and unlabeled points (U)."""
+"""Learn a classifier from pairs that are alike or differ, groups and a few labels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sulearn.base import PairEstimator
     from sulearn.model_selection import SUKFold
     from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
-    from sulearn.priors.estimate import estimate_prior
+    from sulearn.pair_likelihood.diagnosis import diagnose
+    from sulearn.questions.suggest import suggest_pairs
     from sulearn.stacking import stack_su
-    from sulearn.su_classifier import SUClassifier
+    from sulearn.su.classifier import SUClassifier
+    from sulearn.su.priors.estimate import estimate_prior
+    from sulearn.su.tuned import SUClassifierCV
+    from sulearn.supervision import Supervision
 
-__all__ = ["PairLikelihoodClassifier", "SUClassifier", "SUKFold", "estimate_prior", "stack_su"]
+__all__ = [
+    "PairEstimator",
+    "PairLikelihoodClassifier",
+    "SUClassifier",
+    "SUClassifierCV",
+    "SUKFold",
+    "Supervision",
+    "diagnose",
+    "estimate_prior",
+    "stack_su",
+    "suggest_pairs",
+]
 
 # Loaded on first use, so that a workflow job pays only for the modules that it needs.
 PUBLIC_MODULES = {
+    "PairEstimator": "sulearn.base",
     "PairLikelihoodClassifier": "sulearn.pair_likelihood.classifier",
-    "SUClassifier": "sulearn.su_classifier",
+    "SUClassifier": "sulearn.su.classifier",
+    "SUClassifierCV": "sulearn.su.tuned",
     "SUKFold": "sulearn.model_selection",
-    "estimate_prior": "sulearn.priors.estimate",
+    "Supervision": "sulearn.supervision",
+    "diagnose": "sulearn.pair_likelihood.diagnosis",
+    "estimate_prior": "sulearn.su.priors.estimate",
     "stack_su": "sulearn.stacking",
+    "suggest_pairs": "sulearn.questions.suggest",
 }
 
 

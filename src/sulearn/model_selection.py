@@ -1,19 +1,19 @@
-"""Cross-validation for SU data."""
+"""Cross-validation that never puts one item on both sides."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.model_selection import BaseCrossValidator
-from sklearn.utils import check_consistent_length
 
 from sulearn.arrays import Features, Indices
-from sulearn.pair_numbers import locate_rows
-from sulearn.solvers.folds import assign_folds
+from sulearn.supervision import Supervision, as_supervision
 
 
 class SUKFold(BaseCrossValidator):
     """K-fold splits that keep pairs whole and put pairs and unlabeled rows in every fold.
+
+    See ``Supervision.folds`` for items that are in many pairs.
 
     Parameters
     ----------
@@ -36,22 +36,15 @@ class SUKFold(BaseCrossValidator):
         self.random_state = random_state
 
     def split(
-        self, X: Features, y: ArrayLike | None = None, groups: None = None
+        self, X: Features, y: Supervision | ArrayLike | None = None, groups: None = None
     ) -> Iterator[tuple[Indices, Indices]]:
-        """Yield each fold's training and test row numbers, for ``X, y`` from ``stack_su``."""
-        rows = locate_rows(y)
-        check_consistent_length(X, y)
-        pair_folds, unlabeled_folds = assign_folds(
-            len(rows.first), len(rows.unlabeled), self.n_splits, self._generator()
-        )
-        folds = np.empty(2 * len(pair_folds) + len(unlabeled_folds), dtype=np.intp)
-        folds[rows.first] = folds[rows.second] = pair_folds
-        folds[rows.unlabeled] = unlabeled_folds
+        """Yield each fold's training and test row numbers."""
+        folds = as_supervision(y, np.shape(X)[0]).folds(self.n_splits, self._generator())
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
     def get_n_splits(
-        self, X: Features = None, y: ArrayLike | None = None, groups: None = None
+        self, X: Features = None, y: Supervision | ArrayLike | None = None, groups: None = None
     ) -> int:
         """Return the number of folds."""
         return self.n_splits

@@ -10,8 +10,8 @@ from sulearn.arrays import Indices
 UNLABELED = -1
 
 _MEANING = (
-    "y must hold each row's pair number, or -1 for an unlabeled row; "
-    "build it with X, y = stack_su(pairs, unlabeled)."
+    "y must be a Supervision, or else hold each row's pair number and -1 for an unlabeled row, "
+    "as from X, y = stack_su(pairs, unlabeled)."
 )
 
 

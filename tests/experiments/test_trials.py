@@ -10,9 +10,9 @@ from sulearn.errors import FitError
 from sulearn.experiments.collect import score
 from sulearn.experiments.data.prepared import PreparedData
 from sulearn.experiments.draws import TestRows, draw_trial
-from sulearn.experiments.registry import METHODS, Method
 from sulearn.experiments.settings import Setting
 from sulearn.experiments.trial import run_trial
+from sulearn.registry import METHODS, Method
 
 LEAK_FREE = "sulearn.experiments.protocols.leak_free"
 SETTING = Setting(0.7, 400, 600)

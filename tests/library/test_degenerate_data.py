@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.losses import LOSSES
-from sulearn.priors.estimate import estimate_prior
 from sulearn.risk import su_risk
-from sulearn.su_classifier import SUClassifier
+from sulearn.su.classifier import SUClassifier
+from sulearn.su.priors.estimate import estimate_prior
 
 DEFECTS = {
     "constant column": lambda X: np.c_[X, np.full(len(X), 3.0)],

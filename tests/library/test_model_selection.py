@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sulearn import SUClassifier, SUKFold
 from sulearn.errors import UnusableDataError
 from sulearn.losses import LOSSES
-from sulearn.solvers.tuning import PAPER_ALPHAS, fit_tuned
+from sulearn.su.solvers.tuning import PAPER_ALPHAS, fit_tuned
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_fit_tuned_equals_grid_search(draw, loss):
 
 def test_what_the_workflow_calls_imports_nothing_heavy():
     code = (
-        "import sys, sulearn.solvers.tuning, sulearn.priors.kernel_mean;"
+        "import sys, sulearn.su.solvers.tuning, sulearn.su.priors.kernel_mean;"
         "print(*{'sklearn', 'pandas', 'numba', 'cvxopt'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

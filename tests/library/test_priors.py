@@ -4,10 +4,10 @@ from scipy import sparse
 
 from sulearn import estimate_prior
 from sulearn.errors import UnusableDataError
-from sulearn.priors import simplex
-from sulearn.priors.kernel import most_discerning_kernel
-from sulearn.priors.kernel_mean import DISTANCE_AT_ONE, DistanceCurve, kernel_mean_prior
-from sulearn.priors.reference import ReferenceEstimator
+from sulearn.su.priors import simplex
+from sulearn.su.priors.kernel import most_discerning_kernel
+from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, DistanceCurve, kernel_mean_prior
+from sulearn.su.priors.reference import ReferenceEstimator
 
 
 @pytest.mark.parametrize("sizes", [(40, 50), (40, 51), (1, 1)])

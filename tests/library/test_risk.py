@@ -6,7 +6,7 @@ from scipy import stats
 
 from sulearn.losses import LOSSES, zero_one
 from sulearn.risk import similar_share, su_risk
-from sulearn.solvers.minimise import su_objective
+from sulearn.su.solvers.minimise import su_objective
 
 ALL_LOSSES = {**LOSSES, "zero_one": zero_one}
 

@@ -9,11 +9,11 @@ from scipy import optimize, sparse
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.losses import LOSSES, double_hinge
 from sulearn.risk import su_risk
-from sulearn.solvers import interior_point
-from sulearn.solvers.design import Design
-from sulearn.solvers.minimise import minimise_risk, su_objective
-from sulearn.solvers.reference_qp import solve_reference_qp
-from sulearn.solvers.tuning import PAPER_ALPHAS
+from sulearn.su.solvers import interior_point
+from sulearn.su.solvers.design import Design
+from sulearn.su.solvers.minimise import minimise_risk, su_objective
+from sulearn.su.solvers.reference_qp import solve_reference_qp
+from sulearn.su.solvers.tuning import PAPER_ALPHAS
 
 
 def assert_same_objective(tables, loss, alpha, weights, expected, rel=1e-7):

@@ -19,9 +19,9 @@ from sklearn.preprocessing import StandardScaler
 
 from sulearn import PairLikelihoodClassifier, SUKFold, stack_su
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis
 from sulearn.pair_likelihood.model import PairModel
-from sulearn.scaling import FeatureScaling
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ from scipy.spatial import KDTree
 
 from sulearn import PairLikelihoodClassifier, stack_su
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood import evidence
 from sulearn.pair_likelihood.basis import Basis
 from sulearn.pair_likelihood.classifier import NoSignalWarning
 from sulearn.pair_likelihood.training_set import select_rows
 from sulearn.pair_numbers import locate_rows
-from sulearn.scaling import FeatureScaling
 
 # Each pairs up some of the given rows, without regard to their features.
 GRAPHS = {

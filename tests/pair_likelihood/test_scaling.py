@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from sulearn.scaling import FeatureScaling
+from sulearn.features.scaling import FeatureScaling
 
 tables = arrays(
     np.float64,

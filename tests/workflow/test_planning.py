@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny_project import REPOSITORY, TINY
 
-from sulearn.experiments.registry import METHODS
 from sulearn.orchestration.blocks import plan_blocks, trials_of
 from sulearn.orchestration.code_digest import imported_modules
 from sulearn.orchestration.config import ConfigError, check_config
 from sulearn.orchestration.plan import plan_experiments
 from sulearn.orchestration.sources import locate
+from sulearn.registry import METHODS
 
 SCHEMA = yaml.safe_load((REPOSITORY / "workflow/schemas/config.schema.yaml").read_bytes())
 DEFAULTS = {
@@ -107,7 +107,7 @@ def test_no_method_depends_on_another_baseline():
 
 
 def test_the_digest_covers_what_python_imports_and_the_library_stays_light():
-    module = "sulearn.su_classifier"
+    module = "sulearn.su.classifier"
     loaded = loaded_by(f"import {module}")
     files = {name for name in loaded if (REPOSITORY / f"src/{name.replace('.', '/')}.py").exists()}
     assert len(files) > 3

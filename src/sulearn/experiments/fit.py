@@ -11,11 +11,11 @@ import numpy as np
 
 from sulearn.atomic import write_text
 from sulearn.experiments.data.prepared import PreparedData
-from sulearn.experiments.registry import Method
 from sulearn.experiments.seeds import derive_seed
 from sulearn.experiments.settings import Setting
 from sulearn.experiments.splits import stored_draw
 from sulearn.experiments.trial import Outcome, run_trial
+from sulearn.registry import Method
 
 logger = logging.getLogger(__name__)
 

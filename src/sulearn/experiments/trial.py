@@ -11,8 +11,8 @@ from sulearn.baselines.task import Answer, Task
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.experiments.data.prepared import PreparedData
 from sulearn.experiments.draws import Draw
-from sulearn.experiments.registry import Method
 from sulearn.experiments.settings import Setting
+from sulearn.registry import Method
 
 # Anything else is a fault of the code or the machine, and fails the job.
 METHOD_FAILURES = (FitError, UnusableDataError, np.linalg.LinAlgError, FloatingPointError)

@@ -9,7 +9,7 @@ from importlib.resources.abc import Traversable
 from sulearn import PUBLIC_MODULES
 
 # Adding a method must not refit the others. A method's own entry is a parameter of its jobs.
-_UNTRACKED = {"sulearn.experiments.registry"}
+_UNTRACKED = {"sulearn.registry"}
 
 
 @cache

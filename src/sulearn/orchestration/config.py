@@ -7,7 +7,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
-from sulearn.experiments.registry import METHODS
+from sulearn.registry import METHODS
 
 
 class ConfigError(ValueError):

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sulearn.experiments.registry import METHODS
 from sulearn.orchestration import paths
 from sulearn.orchestration.blocks import plan_blocks, trials_of
 from sulearn.orchestration.calls import call
@@ -15,6 +14,7 @@ from sulearn.orchestration.config import ConfigError
 from sulearn.orchestration.environment import describe_environment
 from sulearn.orchestration.plan import Experiment, plan_experiments
 from sulearn.orchestration.sources import Location, download_name, locate
+from sulearn.registry import METHODS
 
 # With no digest: Snakemake deletes an output before a rerun, and the server may be down by then.
 DOWNLOAD_CALL = json.dumps({"call": "sulearn.experiments.data.download:download_data"})

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sulearn.experiments.registry import METHODS
 from sulearn.experiments.settings import expand_grids
+from sulearn.registry import METHODS
 
 DEMO_PREFIX = "demo-"
 

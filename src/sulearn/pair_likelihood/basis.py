@@ -11,9 +11,9 @@ from scipy.linalg import block_diag
 from sklearn.utils.extmath import randomized_svd
 
 from sulearn.arrays import Features, Matrix, Vector
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.distances import squared_distances
 from sulearn.pair_likelihood.model import PairModel, bump
-from sulearn.scaling import FeatureScaling
 
 COMPONENTS, COLUMNS, CURVES, WIDE_KERNEL, NARROW_KERNEL = range(5)
 NO_COLUMN = -1

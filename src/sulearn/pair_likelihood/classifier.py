@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from sulearn.arrays import Features, Labels, Matrix, Vector
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis, column_variances
 from sulearn.pair_likelihood.evidence import signal_p_value
 from sulearn.pair_likelihood.likelihood import POWERS, PairLikelihood, Scenarios
@@ -24,7 +25,6 @@ from sulearn.pair_likelihood.refinement import refine
 from sulearn.pair_likelihood.sampling import average_posterior
 from sulearn.pair_likelihood.training_set import select_rows
 from sulearn.pair_numbers import SURows, locate_rows
-from sulearn.scaling import FeatureScaling
 
 _CHOICES = {
     "kernel": ("auto", "linear"),

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from sulearn.arrays import Features, Matrix, Vector
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.distances import squared_distances
-from sulearn.scaling import FeatureScaling
 
 _CHUNK_ROWS = 2048
 _SHAPES = {

@@ -6,10 +6,10 @@ import numpy as np
 
 from sulearn.arrays import Features, Indices
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.items import distinct_pairs, identify_members
 from sulearn.pair_likelihood.look_alikes import find_look_alikes
 from sulearn.pair_numbers import SURows
-from sulearn.scaling import FeatureScaling
 
 MIN_PAIRS = 10
 MAX_PAIRS = 200_000

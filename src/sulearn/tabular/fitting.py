@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from sulearn.arrays import Matrix
 from sulearn.errors import UnusableDataError
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.classifier import NoSignalWarning, PairLikelihoodClassifier
 from sulearn.risk import MIN_DISTANCE_FROM_HALF
-from sulearn.scaling import FeatureScaling
-from sulearn.solvers.tuning import fit_tuned
 from sulearn.stacking import stack_su
+from sulearn.su.solvers.tuning import fit_tuned
 from sulearn.tabular import limits
 from sulearn.tabular.items import UNKNOWN
 from sulearn.tabular.linear_scorer import LinearScorer, log_odds_slope

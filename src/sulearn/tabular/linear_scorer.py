@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from sulearn.arrays import Matrix, Vector
-from sulearn.scaling import FeatureScaling
+from sulearn.features.scaling import FeatureScaling
 
 _LOG_SLOPE_RANGE = (-5.0, 3.0)  # per standard deviation of the scores
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from sulearn.baselines.task import Answer, Task
-from sulearn.priors.kernel_mean import kernel_mean_prior
+from sulearn.su.priors.kernel_mean import kernel_mean_prior
 
 
 def run(task: Task, method: Literal["km1", "km2"]) -> Answer:

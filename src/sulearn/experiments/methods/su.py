@@ -4,7 +4,7 @@ import numpy as np
 
 from sulearn.baselines.task import Answer, Task
 from sulearn.errors import UnusableDataError
-from sulearn.solvers.tuning import fit_tuned
+from sulearn.su.solvers.tuning import fit_tuned
 
 
 def run(task: Task, loss: str) -> Answer:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sulearn.arrays import Labels, Matrix
 from sulearn.experiments.data.prepared import PreparedData
-from sulearn.scaling import FeatureScaling
+from sulearn.features.scaling import FeatureScaling
 
 
 def scale(train: Matrix, test: Matrix, data: PreparedData) -> tuple[Matrix, Matrix]:

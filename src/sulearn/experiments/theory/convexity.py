@@ -11,7 +11,7 @@ from sulearn.experiments.theory.gaussians import draw_su, pair_share
 from sulearn.experiments.theory.theorems import PRIOR, Measurement
 from sulearn.losses import LOSSES, Loss, double_hinge
 from sulearn.risk import su_risk
-from sulearn.solvers.minimise import minimise_risk
+from sulearn.su.solvers.minimise import minimise_risk
 
 ALPHA = 0.1
 N_ROWS = 50

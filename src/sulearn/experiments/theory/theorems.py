@@ -15,7 +15,7 @@ from sulearn.experiments.theory.gaussians import (
     pair_share,
 )
 from sulearn.risk import su_risk
-from sulearn.solvers.minimise import minimise_risk
+from sulearn.su.solvers.minimise import minimise_risk
 
 PRIOR = 0.7
 SAMPLE_SIZE = 200

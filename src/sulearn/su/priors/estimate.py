@@ -8,7 +8,7 @@ from sklearn.utils import check_array, check_consistent_length
 
 from sulearn.arrays import Features
 from sulearn.pair_numbers import locate_rows
-from sulearn.priors.kernel_mean import check_size, kernel_mean_prior
+from sulearn.su.priors.kernel_mean import check_size, kernel_mean_prior
 
 
 def estimate_prior(

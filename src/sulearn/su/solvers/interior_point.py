@@ -9,7 +9,7 @@ The method drives those products to zero together, with Mehrotra's predictor and
 import numpy as np
 
 from sulearn.arrays import Matrix, Vector
-from sulearn.solvers.objective import TARGET_GAP, Objective, Solution
+from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution
 
 _OFFSETS = np.array([[1.0], [-1.0]])
 _MAX_STEPS = 150

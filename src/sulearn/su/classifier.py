@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sulearn.arrays import Features, Indices, Labels, Vector
 from sulearn.errors import UnusableDataError
 from sulearn.pair_numbers import locate_rows
-from sulearn.priors.estimate import estimate_prior
 from sulearn.risk import check_prior, su_risk
-from sulearn.solvers.minimise import check_settings, minimise_risk, su_objective
-from sulearn.solvers.reference_qp import solve_reference_qp
+from sulearn.su.priors.estimate import estimate_prior
+from sulearn.su.solvers.minimise import check_settings, minimise_risk, su_objective
+from sulearn.su.solvers.reference_qp import solve_reference_qp
 
 # About the error of an estimated prior. Nearer to 1/2 than this, the classes may well be balanced,
 # and then the pair members and the unlabeled rows differ only by noise.

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from sulearn.arrays import Vector
-from sulearn.solvers.objective import TARGET_GAP, Objective, Solution
+from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution
 
 # Maps scores z to the first and second derivatives of l(z, -1).
 Derivatives: TypeAlias = Callable[[Vector], tuple[Vector, Vector]]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sulearn.arrays import Vector
-from sulearn.solvers.objective import TARGET_GAP, Objective, Solution
+from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution
 
 _MAX_REFINEMENTS = 30
 

@@ -9,7 +9,7 @@ from sulearn.arrays import Vector
 from sulearn.errors import FitError
 from sulearn.losses import Loss
 from sulearn.risk import similar_share
-from sulearn.solvers.design import Design
+from sulearn.su.solvers.design import Design
 
 # Solvers aim for an absolute gap, because at a small alpha a few huge weights can dominate J and
 # hide the error in the rest. Where rounding stops them short, a gap relative to J must do.

@@ -10,9 +10,9 @@ import numpy as np
 
 from sulearn.arrays import Vector
 from sulearn.losses import double_hinge
-from sulearn.solvers.interior_point import interior_point
-from sulearn.solvers.newton import newton, newton_along_path
-from sulearn.solvers.objective import TARGET_GAP, Objective, Solution
+from sulearn.su.solvers.interior_point import interior_point
+from sulearn.su.solvers.newton import newton, newton_along_path
+from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution
 
 _ON_KINK = 1e-5
 _SMOOTHED_SHARE = 0.1

@@ -7,11 +7,11 @@ import numpy as np
 from sulearn.arrays import Features, Vector
 from sulearn.losses import LOSSES
 from sulearn.risk import check_prior
-from sulearn.solvers.design import Design
-from sulearn.solvers.double_hinge import minimise_double_hinge
-from sulearn.solvers.logistic import minimise_logistic
-from sulearn.solvers.objective import Objective, linear_term
-from sulearn.solvers.squared import minimise_squared
+from sulearn.su.solvers.design import Design
+from sulearn.su.solvers.double_hinge import minimise_double_hinge
+from sulearn.su.solvers.logistic import minimise_logistic
+from sulearn.su.solvers.objective import Objective, linear_term
+from sulearn.su.solvers.squared import minimise_squared
 
 _MINIMISERS = {
     "squared": minimise_squared,

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from sulearn.arrays import Vector
 from sulearn.errors import FitError, UnusableDataError
-from sulearn.solvers.objective import Objective
+from sulearn.su.solvers.objective import Objective
 
 MAX_VARIABLES = 4000
 _TOLERANCE = 1e-7  # A tenth of cvxopt's default, so that it can check another solver to 1e-6.

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from sulearn.arrays import Features, Vector
 from sulearn.errors import UnusableDataError
-from sulearn.priors.kernel import most_discerning_kernel
-from sulearn.priors.simplex import nearest_in_simplex
+from sulearn.su.priors.kernel import most_discerning_kernel
+from sulearn.su.priors.simplex import nearest_in_simplex
 
 MAX_POINTS = 6000
 

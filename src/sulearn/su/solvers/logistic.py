@@ -6,9 +6,9 @@ import numpy as np
 
 from sulearn.arrays import Vector
 from sulearn.losses import logistic
-from sulearn.solvers.double_hinge import minimise_double_hinge
-from sulearn.solvers.newton import newton, newton_along_path
-from sulearn.solvers.objective import TARGET_GAP, Objective, Solution
+from sulearn.su.solvers.double_hinge import minimise_double_hinge
+from sulearn.su.solvers.newton import newton, newton_along_path
+from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution
 
 _DIRECT_STEPS = 12
 _EXCESS_OVER_DOUBLE_HINGE = float(logistic(1, 1))  # The most, reached at the kinks.

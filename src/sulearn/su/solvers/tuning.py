@@ -6,9 +6,9 @@ import numpy as np
 
 from sulearn.arrays import Matrix, Vector
 from sulearn.risk import su_risk
-from sulearn.solvers.design import Design
-from sulearn.solvers.folds import assign_folds
-from sulearn.solvers.minimise import minimise_risk
+from sulearn.su.solvers.design import Design
+from sulearn.su.solvers.folds import assign_folds
+from sulearn.su.solvers.minimise import minimise_risk
 
 PAPER_ALPHAS = (1e-1, 1e-4, 1e-7)
 

@@ -1,0 +1,1 @@
+"""A frame's numbers, categories, dates and text as a scaled matrix."""

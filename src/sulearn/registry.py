@@ -1,0 +1,104 @@
+"""Every method by name, for the workflow, the command line and Python alike.
+
+Classes are given as strings, so that planning a run imports none of them.
+"""
+
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+# "label-free" methods compete. "given-prior" and "ceiling" methods know more than a user would,
+# so tables mark them and leave them out of the ranking. A "prior" method gives no labels.
+Role = Literal["label-free", "given-prior", "ceiling", "prior"]
+
+
+@dataclass(frozen=True)
+class Method:
+    """An estimator's class and parameters, and what an experiment shows it."""
+
+    estimator: str  # "module:Class"
+    params: dict[str, Any] = field(default_factory=dict)
+    role: Role = "label-free"
+    needs_prior: bool = False  # its `prior` is the one that the experiment's `su_prior` names
+    needs_classes: bool = False  # its `n_classes` is the true number
+    estimates_prior: bool = False  # has `prior_`
+    scales_itself: bool = False  # gets raw features
+    ignores_pairs: bool = False  # is shown the rows alone
+    transductive: bool = False  # is fitted with the test rows, which `labels_` labels
+    asks: bool = False  # chooses its pairs, in `fit_by_asking(X, oracle, n_questions)`
+
+    def build(self, **params: Any) -> Any:
+        """Return a new estimator; ``params`` override the entry's own."""
+        return resolve_name(self.estimator)(**{**self.params, **params})
+
+
+def _baseline(name: str, params: dict[str, Any] | None = None, **traits: Any) -> Method:
+    return Method(f"sulearn.baselines.{name}", params or {}, **traits)
+
+
+def _clusterer(name: str, **traits: Any) -> Method:
+    return _baseline(name, needs_classes=True, **traits)
+
+
+def _questioner(name: str, **traits: Any) -> Method:
+    return Method(f"sulearn.questions.{name}", asks=True, **traits)
+
+
+_LIKELIHOOD = "sulearn.pair_likelihood.classifier:PairLikelihoodClassifier"
+_SU = "sulearn.su.tuned:SUClassifierCV"
+_KM = "sulearn.su.priors.estimator:KernelMeanPrior"
+
+METHODS: dict[str, Method] = {
+    "pair-likelihood": Method(_LIKELIHOOD, estimates_prior=True, scales_itself=True),
+    "pair-likelihood-linear": Method(
+        _LIKELIHOOD, {"kernel": "linear"}, estimates_prior=True, scales_itself=True
+    ),
+    # The paper's methods and baselines.
+    "su-squared": Method(_SU, {"loss": "squared"}, needs_prior=True),
+    "su-double-hinge": Method(_SU, {"loss": "double_hinge"}, needs_prior=True),
+    "su-double-hinge-as-published": _baseline("as_published:PublishedDoubleHinge"),
+    "su-logistic": Method(_SU, {"loss": "logistic"}, needs_prior=True),
+    "su-squared-true-prior": Method(_SU, {"loss": "squared"}, role="given-prior"),
+    "km1": Method(_KM, {"method": "km1"}, role="prior", estimates_prior=True),
+    "km2": Method(_KM, {"method": "km2"}, role="prior", estimates_prior=True),
+    "kmeans": _clusterer("kmeans:KMeans", ignores_pairs=True),
+    "itml": _clusterer("itml:ITML"),
+    "seraph": _baseline("seraph:SERAPH"),
+    "3smic": _baseline("smic:SMIC"),
+    "dimc": _baseline("dimc:DIMC", transductive=True),
+    "imsat": _baseline("imsat:IMSAT"),
+    # Constrained clustering.
+    "cop-kmeans": _clusterer("cop_kmeans:COPKMeans"),
+    "pck-means": _clusterer("pck_means:PCKMeans"),
+    "mpck-means": _clusterer("mpck_means:MPCKMeans"),
+    "constrained-spectral": _clusterer(
+        "constrained_spectral:ConstrainedSpectral", transductive=True
+    ),
+    "constrained-mixture": _clusterer("constrained_mixture:ConstrainedMixture"),
+    "rca": _clusterer("rca:RCA"),
+    "kernel-cca": _clusterer("kernel_cca:KernelCCA"),
+    # Methods since the paper.
+    "sd": _baseline("sdu:SDU", {"risk": "sd"}),
+    "du": _baseline("sdu:SDU", {"risk": "du"}),
+    "sdu": _baseline("sdu:SDU", {"risk": "sdu"}),
+    "sconf": _baseline("sconf:Sconf", role="ceiling"),
+    "su-corrected": _baseline("su_corrected:CorrectedSU", role="given-prior"),
+    "su-kernel": _baseline("su_kernel:KernelSU", role="given-prior"),
+    "nsu": _baseline("nsu:NoisySU"),
+    "cips": _baseline("cips:CIPS"),
+    "mcl": _clusterer("mcl:MCL"),
+    "spherepair": _clusterer("spherepair:SpherePair"),
+    # Choosing the questions.
+    "chosen-questions": _questioner("chosen:ChosenQuestions", scales_itself=True),
+    "random-questions": _questioner("at_random:RandomQuestions", scales_itself=True),
+    "explore-consolidate": _questioner(
+        "explore_consolidate:ExploreConsolidate", needs_classes=True
+    ),
+    "npu": _questioner("npu:NPU", needs_classes=True),
+    "cobras": _questioner("cobras:COBRAS"),
+    # The floor and the ceilings.
+    "majority": _baseline("majority:Majority", ignores_pairs=True),
+    "supervised": _baseline("supervised:SupervisedLogistic", role="ceiling"),
+    "supervised-rbf": _baseline("supervised_rbf:SupervisedRBF", role="ceiling"),
+    "supervised-boosting": _baseline("supervised_boosting:SupervisedBoosting", role="ceiling"),
+}
