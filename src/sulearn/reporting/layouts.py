@@ -1,32 +1,25 @@
-"""The tables and the figure that each layout of experiment gets.
-
-Builders are module names, so that planning imports none and an edit redraws only its own output.
-A table's module has ``build(results) -> Table``, and a figure's has ``draw(results) -> Figure``.
-"""
+"""The files that each layout of experiment gets. Planning reads this, so it imports no builder."""
 
 from dataclasses import dataclass
-
-_TABLES = "sulearn.reporting.tables"
-_FIGURES = "sulearn.reporting.figures"
-
-COMPARISON = f"{_TABLES}.comparison"  # added for each experiment that has published numbers
 
 
 @dataclass(frozen=True)
 class Layout:
-    tables: dict[str, str]  # by file name
-    figure: str
+    """Every experiment gets ``table`` and a figure of its own name; these are its other outputs."""
 
+    ranks: bool = False  # the table ``ranks``, and the figure ``NAME-ranks``
+    priors: bool = False  # the table ``priors``
 
-_BY_SETTING = {"table": f"{_TABLES}.by_setting"}
-_WITH_PRIORS = {**_BY_SETTING, "priors": f"{_TABLES}.priors"}
 
 LAYOUTS = {
-    "table4": Layout({"table": f"{_TABLES}.table4"}, f"{_FIGURES}.by_setting"),
-    "figure4": Layout({"table": f"{_TABLES}.priors"}, f"{_FIGURES}.figure4"),
-    "figure5": Layout(_BY_SETTING, f"{_FIGURES}.figure5"),
-    "theory": Layout({"table": f"{_TABLES}.theory"}, f"{_FIGURES}.theory"),
-    "benchmark": Layout({**_WITH_PRIORS, "table": f"{_TABLES}.benchmark"}, f"{_FIGURES}.benchmark"),
-    "robustness": Layout(_WITH_PRIORS, f"{_FIGURES}.robustness"),
-    "by-setting": Layout(_WITH_PRIORS, f"{_FIGURES}.by_setting"),
+    "table4": Layout(ranks=True),
+    "figure4": Layout(),
+    "figure5": Layout(),
+    "theory": Layout(),
+    "benchmark": Layout(ranks=True, priors=True),
+    "robustness": Layout(ranks=True, priors=True),
+    "by-setting": Layout(ranks=True, priors=True),
+    "answers": Layout(ranks=True),
+    "many-classes": Layout(ranks=True),
+    "questions": Layout(ranks=True),
 }
