@@ -1,0 +1,104 @@
+"""Prose as features with no download: latent semantic analysis of hashed words and n-grams."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.features.cells import as_strings
+from sulearn.features.columns import Column
+
+_BUCKETS = 2**16  # for words, and as many again for runs of characters
+_MAX_KEPT = 12_000
+_MAX_COMPONENTS = 100
+_TEXTS_PER_COMPONENT = 4  # components as many as the texts would span each text exactly
+_MAX_TEXTS = 20_000
+_MAX_CHARACTERS = 5_000
+_BLOCK = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class HashedText(Column):
+    """TF-IDF of hashed terms, projected on its leading singular vectors and made unit length.
+
+    No term is stored, and a bucket that only one text fills is dropped.
+
+    Attributes
+    ----------
+    buckets, weights : arrays of shape (n_kept,), the buckets in use and their inverse frequencies
+    components : int8 array of shape (n_kept, width)
+    scales : array of shape (width,), which each component's integers are multiplied by
+    """
+
+    buckets: Indices
+    weights: Vector
+    components: Indices
+    scales: Vector
+    kind = "text"
+    embedded = True
+
+    def __post_init__(self) -> None:
+        self._require_array("buckets", "i", 1)
+        self._require_array("weights", "f", 1)
+        self._require_array("components", "i", 2)
+        self._require_array("scales", "f", 1)
+        self._require(0 <= self.buckets.min() <= self.buckets.max() < 2 * _BUCKETS, "buckets")
+        self._require(self.weights.shape == self.buckets.shape, "weights")
+        self._require(self.components.shape == (len(self.buckets), self.width), "components")
+
+    @classmethod
+    def learn(cls, name: Hashable, texts: Sequence[str]) -> Self | None:
+        """Learn from distinct texts; return None if they have no term in common."""
+        from sklearn.utils.extmath import randomized_svd
+
+        chosen = np.random.default_rng(0).permutation(len(texts))[:_MAX_TEXTS]
+        counts = _count_terms([texts[i] for i in chosen])
+        frequencies = np.bincount(counts.indices, minlength=2 * _BUCKETS)
+        commonest = np.argsort(-frequencies, kind="stable")[:_MAX_KEPT]
+        buckets = np.sort(commonest[frequencies[commonest] > 1]).astype(np.int32)
+        if not buckets.size:
+            return None
+        weights = (1 + np.log((1 + len(chosen)) / (1 + frequencies[buckets]))).astype(np.float32)
+        width = min(_MAX_COMPONENTS, max(2, len(chosen) // _TEXTS_PER_COMPONENT), len(buckets))
+        axes = randomized_svd(_weigh(counts, buckets, weights), width, random_state=0)[2].T
+        scales = np.abs(axes).max(axis=0) / np.iinfo(np.int8).max
+        return cls(name, buckets, weights, np.rint(axes / scales).astype(np.int8), scales)
+
+    @property
+    def width(self) -> int:
+        return len(self.scales)
+
+    def encode(self, cells: pd.Series) -> Matrix:
+        codes, texts = as_strings(cells)
+        axes = self.components * self.scales
+        reduced = np.empty((len(texts), self.width))
+        for start in range(0, len(texts), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            reduced[block] = _weigh(_count_terms(texts[block]), self.buckets, self.weights) @ axes
+        lengths = np.linalg.norm(reduced, axis=1, keepdims=True)
+        return (reduced / np.where(lengths > 0, lengths, 1))[codes]
+
+
+def _count_terms(texts: Sequence[str]) -> sparse.csr_array:
+    """Count words and pairs of words, then runs of characters, which serve any script."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    texts = [text[:_MAX_CHARACTERS] for text in texts]
+    shared = {"n_features": _BUCKETS, "alternate_sign": False, "norm": None, "dtype": np.float32}
+    hashers = (
+        HashingVectorizer(ngram_range=(1, 2), **shared),
+        HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), **shared),
+    )
+    return sparse.csr_array(sparse.hstack([hasher.transform(texts) for hasher in hashers]))
+
+
+def _weigh(counts: sparse.csr_array, buckets: Indices, weights: Vector) -> sparse.csr_array:
+    from sklearn.preprocessing import normalize
+
+    kept = counts[:, buckets]
+    kept.data = (1 + np.log(kept.data)) * weights[kept.indices]
+    return normalize(kept)

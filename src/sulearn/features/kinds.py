@@ -1,0 +1,111 @@
+"""Decide what a column holds, or why it is of no use, and learn how to encode it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from sulearn.arrays import Vector
+from sulearn.errors import UnusableDataError
+from sulearn.features.cells import as_strings, as_vectors, is_list
+from sulearn.features.columns import Category, Column, Date, Number, Vectors
+from sulearn.features.hashed_text import HashedText
+
+MAX_CATEGORIES = 1_000
+
+_FEW = 10  # this many distinct values are never too many
+_MANY_SENTENCES = 50  # fewer, each used again and again, are a form's choices
+_SAMPLE = 500
+_CONSTANT = "it is the same in every row"
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
+_DATES = ("datetime64", "datetime", "date", "period")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$")
+# Thai, Japanese and Chinese leave no spaces, so two of their characters count as a word.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\W\d_][^\s\d]*(?!\S)")
+
+
+def learn_column(cells: pd.Series, told: str | None, text_model: str | None) -> Column | str:
+    """Return a column's encoding, or the reason to leave it out.
+
+    ``told`` is "category" or "text" if the user has said what the column holds.
+    """
+    if not cells.notna().any():
+        return "it is empty"
+    first = cells.iloc[int(np.argmax(cells.notna()))]
+    if told is None:
+        if is_list(first):
+            return _learn_vectors(cells)
+        if isinstance(first, dict | set | bytes):
+            return "it holds neither numbers nor text"
+        if quantities := _read_quantities(cells, first):
+            return _learn_quantities(cells, *quantities)
+    return _learn_strings(cells, told, text_model)
+
+
+def _read_quantities(cells: pd.Series, first: object) -> tuple[type[Number], Vector] | None:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return None
+    inferred = pd.api.types.infer_dtype(cells)
+    if cells.dtype.kind in "biufcm" or inferred in _NUMBERS:
+        return Number, Number.read(cells)
+    if cells.dtype.kind == "M" or inferred in _DATES:
+        return Date, Date.read(cells)
+    # Strings are numbers or dates only if all of them are, as when pandas was not told to parse.
+    kind = Date if re.match(r"\d{4}-\d\d-\d\d", str(first)) else Number
+    with suppress(ValueError):
+        kind.read(cells.head(_SAMPLE))
+        return kind, kind.read(cells)
+    return None
+
+
+def _learn_quantities(cells: pd.Series, kind: type[Number], values: Vector) -> Column | str:
+    if (values == values[0]).all():
+        return _CONSTANT
+    if kind is Number and len(values) > _FEW:
+        if (np.diff(values) == 1).all():
+            return "it numbers the rows"
+        if _ID_NAME.search(str(cells.name)) and (values % 1 == 0).all() and cells.is_unique:
+            return "an id, different in each row"
+    return kind.learn(cells.name, values)
+
+
+def _learn_vectors(cells: pd.Series) -> Column | str:
+    entries = (entry for cell in cells.dropna() if is_list(cell) for entry in cell)
+    if not isinstance(next((e for e in entries if e is not None), None), int | float | np.number):
+        return "it holds lists, but not of numbers"
+    vectors = as_vectors(cells)
+    if (vectors == vectors[0]).all():
+        return _CONSTANT
+    filled = ~np.isnan(vectors)
+    return Vectors(cells.name, vectors.sum(axis=0, where=filled) / filled.sum(axis=0).clip(1))
+
+
+def _learn_strings(cells: pd.Series, told: str | None, text_model: str | None) -> Column | str:
+    codes, distinct = as_strings(cells)
+    if len(distinct) == 1:
+        return _CONSTANT
+    texts = [text for text in distinct if text]
+    n_filled = len(codes) if distinct[0] else np.count_nonzero(codes)
+    mostly_different = len(texts) > max(_FEW, n_filled / 2)
+    is_varied = mostly_different or len(texts) > _MANY_SENTENCES
+    if told == "text" or (told is None and is_varied and _is_prose(texts)):
+        return HashedText.learn(cells.name, texts) or "its texts have nothing in common"
+    if told is None and mostly_different:
+        return "names or codes, mostly different in each row"
+    if len(distinct) > MAX_CATEGORIES:
+        raise UnusableDataError(
+            f"Column {cells.name!r} has {len(distinct):,} categories, but the limit is "
+            f"{MAX_CATEGORIES:,}. Leave it out (--ignore), read it as text (--text), or merge its "
+            "rare categories."
+        )
+    return Category(cells.name, distinct)
+
+
+def _is_prose(texts: Sequence[str]) -> bool:
+    """Tell sentences from names, which are short and capitalised, and from numbered templates."""
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    words = [word for text in sample for word in _WORD.findall(text)]
+    is_capitalised = 2 * sum(word[0].isupper() for word in words) > len(words)
+    return len(set(words)) > _FEW and len(words) / len(sample) >= (5 if is_capitalised else 2.5)
