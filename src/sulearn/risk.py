@@ -5,6 +5,7 @@ from numbers import Real
 import numpy as np
 
 from sulearn.arrays import Vector
+from sulearn.errors import UnusableDataError
 from sulearn.losses import Loss, zero_one
 
 # The risk divides by 2π - 1, so nearer to 1/2 than this its noise is amplified over 50 times.
@@ -19,7 +20,7 @@ def check_prior(prior: float) -> float:
             f"strictly between 0 and 1, not {prior!r}."
         )
     if 0.5 - MIN_DISTANCE_FROM_HALF < prior < 0.5 + MIN_DISTANCE_FROM_HALF:
-        raise ValueError(
+        raise UnusableDataError(
             f"prior={prior} is within {MIN_DISTANCE_FROM_HALF} of 1/2, where the SU risk is "
             "undefined: it divides by 2 * prior - 1. For balanced classes use "
             "PairLikelihoodClassifier."

@@ -1,34 +1,113 @@
 """What the supervised ceilings share: weights that match the prior, and cross-validation."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sulearn.arrays import Indices, Labels, Vector
-from sulearn.baselines.task import Task
+from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
+from sulearn.base import PairEstimator
+from sulearn.baselines.checks import check_varies
+from sulearn.baselines.clusterer import Seed, as_seed
 from sulearn.errors import UnusableDataError
+from sulearn.supervision import Supervision
 
 N_FOLDS = 5
 
 
-def labels_and_weights(task: Task) -> tuple[Labels, Vector]:
-    """Return the true labels, and row weights of mean 1 that give class +1 the prior's share.
+class Ceiling(PairEstimator, ABC):
+    """A supervised model of the labelled rows, weighted to the population's class shares.
 
-    Pairs over-represent the larger class, so unweighted rows would imply too extreme a prior.
+    Parameters
+    ----------
+    prior : float or None, default=None
+        For two classes, the share of ``classes_[1]``. By default the shares are those among the
+        labelled rows of ``known.sample``.
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+    model_ : the fitted scikit-learn classifier
     """
-    if task.labels is None or task.prior is None or not 0 < task.prior < 1:
-        raise ValueError("A supervised ceiling needs task.labels and a task.prior in (0, 1).")
-    labels = np.asarray(task.labels)
-    if labels.shape != (len(task.train),) or not np.isin(labels, (-1, 1)).all():
-        raise ValueError("task.labels must hold +1 or -1 for each row of task.train.")
-    positive = labels == 1
-    rarest = min(positive.sum(), (~positive).sum())
-    if rarest < 2:
+
+    takes = frozenset({"labels"})
+
+    def __init__(self, *, prior: float | None = None, random_state: Seed = 0) -> None:
+        self.prior = prior
+        self.random_state = random_state
+
+    def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
+        """Fit to the rows that the ``Supervision`` labels."""
+        X, known = self.check_input(X, y, ensure_min_samples=2)
+        rows, labels, weights = labelled_rows(known, self.prior)
+        check_varies(X[rows])
+        classes, codes = np.unique(labels, return_inverse=True)
+        self.model_ = self._train(X[rows], codes, weights, as_seed(self.random_state))
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Features) -> Labels:
+        """Return each row's class."""
+        rows = self._inputs(self.check_rows(X))
+        return self.classes_[self.model_.predict(rows)]
+
+    def decision_function(self, X: Features) -> Matrix:
+        """Return a score for each of ``classes_`` or, for two, that of the second."""
+        rows = self._inputs(self.check_rows(X))
+        return self.model_.decision_function(rows)
+
+    @abstractmethod
+    def _train(self, rows: Matrix, labels: Labels, weights: Vector, seed: int) -> Any:
+        """Return a classifier of ``_inputs``, fitted to labels from 0 to K - 1."""
+
+    def _inputs(self, X: Matrix) -> Matrix:
+        return X
+
+
+class ProbabilisticCeiling(Ceiling):
+    """A ceiling whose model gives probabilities."""
+
+    def predict_proba(self, X: Features) -> Matrix:
+        """Return each row's probability of each of ``classes_``."""
+        rows = self._inputs(self.check_rows(X))
+        return self.model_.predict_proba(rows)
+
+
+def labelled_rows(known: Supervision, prior: float | None) -> tuple[Indices, Labels, Vector]:
+    """Return the labelled rows, their labels, and weights of mean 1 that give the true shares.
+
+    Pairs over-represent the larger classes, so unweighted rows would imply too extreme a prior.
+    """
+    rows = np.array(sorted(known.labels), dtype=np.intp)
+    labels = np.array([known.labels[row] for row in rows])
+    _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    if np.count_nonzero(counts >= 2) < 2:
         raise UnusableDataError(
-            f"Cross-validation needs at least 2 training rows of each class; one has {rarest}."
+            "Cross-validation needs two classes with at least 2 labelled rows of each class; "
+            f"the labels give {len(counts)} class(es), of sizes {counts.tolist()[:10]}."
         )
-    share = positive.mean()
-    return labels, np.where(positive, task.prior / share, (1 - task.prior) / (1 - share))
+    if prior is None:
+        sampled = np.bincount(codes[np.isin(rows, known.sample)], minlength=len(counts)).clip(1)
+        shares = sampled / sampled.sum()
+    elif isinstance(prior, Real) and 0 < float(prior) < 1 and len(counts) == 2:
+        shares = np.array([1 - prior, prior])
+    else:
+        raise ValueError(
+            "prior is the share of the second of two classes, between 0 and 1; got "
+            f"{prior!r} for {len(counts)} classes. Leave it out to use the sample's shares."
+        )
+    return rows, labels, (shares / (counts / len(rows)))[codes]
+
+
+def stratified_folds(labels: Labels, seed: int) -> list[Indices]:
+    """Deal the rows of each class in turn to the folds."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    return [by_class[fold::N_FOLDS] for fold in range(min(N_FOLDS, len(labels)))]
 
 
 def held_out_accuracy(
@@ -39,11 +118,8 @@ def held_out_accuracy(
     `fit_predict(train, held_out)` fits every candidate on the rows `train`, and returns their
     (n_candidates, len(held_out)) predictions.
     """
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
-    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
     correct = []
-    for fold in range(min(N_FOLDS, len(labels))):
-        held_out = by_class[fold::N_FOLDS]
-        predictions = fit_predict(np.setdiff1d(by_class, held_out), held_out)
+    for held_out in stratified_folds(labels, seed):
+        predictions = fit_predict(np.setdiff1d(np.arange(len(labels)), held_out), held_out)
         correct.append((predictions == labels[held_out]) @ weights[held_out])
     return np.sum(correct, axis=0) / weights.sum()

@@ -1,37 +1,39 @@
-"""The checks that every baseline makes before it starts."""
+"""The checks that a baseline makes before it starts."""
 
-from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 
-from sulearn.baselines.task import Task
+from sulearn.arrays import Matrix
 from sulearn.errors import UnusableDataError
+from sulearn.supervision import Supervision
 
 
-def checked(task: Task, min_pairs: int = 1) -> Task:
-    """Return the task with float64 features, or say what is wrong with it."""
-    first, second, unlabeled, test = tables = [
-        np.asarray(table, dtype=np.float64)
-        for table in (task.first, task.second, task.unlabeled, task.test)
-    ]
-    if first.shape != second.shape or any(
-        table.ndim != 2 or table.shape[1:] != first.shape[1:] for table in tables
-    ):
-        raise ValueError(
-            "first, second, unlabeled and test must be matrices with the same columns, and the "
-            f"first two must have the same rows; got shapes {[table.shape for table in tables]}."
-        )
-    if not all(np.isfinite(table).all() for table in tables):
-        raise ValueError("The features hold NaN or infinity. Impute or drop those values.")
-    if len(first) < min_pairs or len(unlabeled) < 2:
+def check_training(X: Matrix, known: Supervision, min_pairs: int = 1) -> None:
+    """Refuse too few pairs or unlabeled rows, and rows that are all equal."""
+    pairs = np.concatenate([known.links(), known.different])
+    n_pairs = np.count_nonzero(pairs[:, 0] != pairs[:, 1])
+    if n_pairs < min_pairs or len(known.sample) < 2:
         raise UnusableDataError(
             f"This method needs at least {min_pairs} pair(s) and 2 unlabeled rows; "
-            f"got {len(first)} and {len(unlabeled)}."
+            f"got {n_pairs} pair(s) and {len(known.sample)} sample rows."
         )
-    task = replace(task, first=first, second=second, unlabeled=unlabeled, test=test)
-    if not np.ptp(task.train, axis=0).any():
+    check_varies(X)
+
+
+def check_varies(X: Matrix) -> None:
+    """Refuse rows that are all equal."""
+    if not np.ptp(X, axis=0).any():
         raise UnusableDataError("All training rows are equal. Add a feature that varies.")
-    return task
+
+
+def check_n_classes(n_classes: int) -> None:
+    """Refuse a number of classes that is not an integer of 2 or more."""
+    if not isinstance(n_classes, Integral) or n_classes < 2:
+        raise ValueError(
+            f"n_classes must be an integer of 2 or more, not {n_classes!r}. If you don't know "
+            "the number, use PairLikelihoodClassifier, which finds it."
+        )
 
 
 def check_size(method: str, count: int, limit: int, what: str) -> None:

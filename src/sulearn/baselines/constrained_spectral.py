@@ -1,63 +1,91 @@
-"""Spectral learning (Kamvar, Klein and Manning 2003): spectral clustering with must-links.
-
-Transductive: the graph holds the test rows too.
-"""
+"""Spectral learning (Kamvar, Klein and Manning 2003): spectral clustering of an edited graph."""
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from sklearn.utils import gen_batches
 
-from sulearn.arrays import Indices, Matrix
-from sulearn.baselines.checks import check_size, checked
-from sulearn.baselines.distances import squared_distances
-from sulearn.baselines.eigenvectors import top_two_eigenvectors
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import Sides, margins, name_clusters, two_means
+from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.baselines.checks import check_size
+from sulearn.baselines.clusterer import Clusterer
+from sulearn.baselines.distances import BLOCK, squared_distances
+from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.links import pair_graph, signed_pairs
+from sulearn.baselines.lloyd import k_means
 from sulearn.errors import UnusableDataError
+from sulearn.supervision import Supervision
 
 MAX_ROWS = 20_000
 N_NEIGHBOURS = 10
-BLOCK = 512  # rows whose distances are held at a time
 
 
-def run(task: Task) -> Answer:
-    """Cut in two the neighbour graph of all rows, with an edge added for each pair."""
-    task = checked(task)
-    rows = np.concatenate([task.train, task.test])
-    check_size("Constrained spectral clustering", len(rows), MAX_ROWS, "training and test rows")
-    # Repeated rows share a node, or they would be each other's only neighbours.
-    nodes, node_of = np.unique(rows, axis=0, return_inverse=True)
-    if len(nodes) <= N_NEIGHBOURS + 1:
-        raise UnusableDataError(
-            f"Constrained spectral clustering needs more than {N_NEIGHBOURS + 1} distinct rows, "
-            f"or every row is a neighbour of every other; got {len(nodes)}."
-        )
-    first, second, others = np.split(node_of.ravel(), [task.n_pairs, 2 * task.n_pairs])
-    sides = bisect(affinity(nodes, first, second), task.seed)
-    return name_clusters(*np.split(sides[others], [len(task.unlabeled)]))
+class ConstrainedSpectral(Clusterer):
+    """Cut a neighbour graph in which similar pairs are joined, and dissimilar ones are not.
+
+    It is transductive: fit it with the rows to be labelled, outside ``known.sample``, and read
+    ``labels_``. ``predict`` gives a row the class of the nearest fitted one.
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    random_state : int, RandomState or None, default=0
+    """
+
+    takes = frozenset({"same", "different", "groups"})
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        check_size("Constrained spectral clustering", len(X), MAX_ROWS, "rows")
+        # Repeated rows share a node, or they would be each other's only neighbours.
+        nodes, node_of = np.unique(X, axis=0, return_inverse=True)
+        if len(nodes) <= (least := max(N_NEIGHBOURS + 1, self.n_classes)):
+            raise UnusableDataError(
+                f"Constrained spectral clustering needs more than {least} distinct rows; "
+                f"got {len(nodes)}."
+            )
+        pairs, signs = signed_pairs(known)
+        answers = pair_graph(node_of[pairs], signs, len(nodes))
+        clusters = cut(affinity(nodes, answers), self.n_classes, seed)
+        self._members = [nodes[clusters == cluster] for cluster in range(self.n_classes)]
+        return clusters[node_of]
+
+    def _scores(self, X: Matrix) -> Matrix:
+        distances = np.full((len(X), len(self._members)), np.inf)
+        for cluster, members in enumerate(self._members):
+            for block in gen_batches(len(X), BLOCK) if len(members) else ():
+                distances[block, cluster] = squared_distances(X[block], members).min(axis=1)
+        return -np.sqrt(distances)
 
 
-def affinity(nodes: Matrix, first: Indices, second: Indices) -> csr_array:
-    """Return W: 1 where two nodes are a pair or either is among the other's nearest, else 0."""
+def affinity(nodes: Matrix, answers: csr_array) -> csr_array:
+    """Return W: 1 where either node is among the other's nearest, unless the answers overrule."""
     neighbours = []
-    for start in range(0, len(nodes), BLOCK):
-        distances = squared_distances(nodes[start : start + BLOCK], nodes)
-        np.fill_diagonal(distances[:, start:], np.inf)
+    for block in gen_batches(len(nodes), BLOCK):
+        distances = squared_distances(nodes[block], nodes)
+        np.fill_diagonal(distances[:, block], np.inf)
         neighbours.append(np.argpartition(distances, N_NEIGHBOURS)[:, :N_NEIGHBOURS].ravel())
-    sources = np.concatenate([np.arange(len(nodes)).repeat(N_NEIGHBOURS), first])
-    targets = np.concatenate([*neighbours, second])
-    edges = csr_array((np.ones(len(sources)), (sources, targets)), shape=(len(nodes),) * 2)
-    return (edges + edges.T).sign()
+    edges = np.column_stack([np.arange(len(nodes)).repeat(N_NEIGHBOURS), np.hstack(neighbours)])
+    near = pair_graph(edges, np.ones(len(edges)), len(nodes)).sign()
+    return (near + 2 * answers > 0).astype(np.float64)
 
 
-def bisect(weights: csr_array, seed: int) -> Sides:
-    """Run 2-means on the unit-length rows of the top eigenvectors of I + (W - D) / d_max."""
+def cut(weights: csr_array, n_clusters: int, seed: int) -> Indices:
+    """Run k-means on the unit-length rows of the top eigenvectors of I + (W - D) / d_max."""
     n_components, component = connected_components(weights, directed=False)
-    if n_components > 1:
-        # The top eigenvalue repeats, and any union of components is a cut that costs nothing.
-        return component == np.bincount(component).argmax()
+    sizes = np.bincount(component)
+    if n_components >= n_clusters:
+        # Any union of components is a cut that costs nothing, so the smallest share a cluster.
+        ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+        return np.minimum(ranks[component], n_clusters - 1)
+    # Each component has an eigenvector of eigenvalue 1. Lanczos could miss some of a repeated
+    # eigenvalue, so they are written down, and moved to -1 for the search.
+    flat = np.eye(n_components)[component] / np.sqrt(sizes)
     degrees = weights.sum(axis=1)
     moving, staying = weights / degrees.max(), 1 - degrees / degrees.max()
-    embedding = top_two_eigenvectors(lambda v: moving @ v + staying * v, len(degrees), seed)
-    embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True)
-    return margins(embedding, two_means(embedding, seed)) > 0
+
+    def multiply(vector: Vector) -> Vector:
+        return moving @ vector + staying * vector - 2 * flat @ (vector @ flat)
+
+    others = top_eigenvectors(multiply, len(degrees), n_clusters - n_components, seed)
+    embedding = np.hstack([flat, others])
+    embedding /= np.linalg.norm(embedding, axis=1, keepdims=True)
+    return k_means(embedding, n_clusters, seed)[1]

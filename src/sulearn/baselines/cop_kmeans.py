@@ -1,13 +1,44 @@
-"""COP-k-means (Wagstaff et al. 2001): 2-means in which a pair moves as one block."""
+"""COP-k-means (Wagstaff et al. 2001): k-means in which the answers are hard constraints."""
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from sulearn.baselines.checks import checked
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import nearest_centre, two_means
+from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.assignment import assign_linked
+from sulearn.baselines.clusterer import CentreClusterer
+from sulearn.baselines.links import net_answers, pair_graph, partner_means
+from sulearn.baselines.lloyd import k_means
+from sulearn.supervision import Supervision
 
 
-def run(task: Task) -> Answer:
-    """Cluster the training rows without splitting a pair; a test row takes the nearer centre."""
-    task = checked(task)
-    return nearest_centre(task, two_means(task.train, task.seed, task.n_pairs, link_cost=np.inf))
+class COPKMeans(CentreClusterer):
+    """k-means in which rows that are linked move as one block, and dissimilar blocks stay apart.
+
+    Where the original gives up, because it cannot keep every dissimilar pair apart, this breaks
+    as few of them as it can.
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    random_state : int, RandomState or None, default=0
+    """
+
+    takes = frozenset({"same", "different", "groups"})
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        answers = net_answers(known)
+        n_blocks, block_of = connected_components(answers > 0, directed=False)
+        members = csr_array((np.ones(len(X)), (block_of, np.arange(len(X)))))
+        leaders = np.unique(block_of, return_index=True)[1]
+        apart = block_of[np.column_stack((answers < 0).nonzero())]
+        # A broken pair costs more than all the rows' spread, so no gain in distance pays for it.
+        graph = pair_graph(apart, np.full(len(apart), -len(X) * X.var(axis=0).sum()), n_blocks)
+
+        def assign(costs: Matrix, present: Indices) -> tuple[Indices, float]:
+            clusters, penalty = assign_linked(graph, members @ costs, present[leaders])
+            return clusters[block_of], penalty
+
+        starts = partner_means(X, answers)
+        self.centres_, clusters = k_means(X, self.n_classes, seed, assign, starts)
+        return clusters

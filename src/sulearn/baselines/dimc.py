@@ -1,66 +1,80 @@
-"""Dirty inductive matrix completion (Chiang, Hsieh and Dhillon 2015). Transductive.
+"""Dirty inductive matrix completion (Chiang, Hsieh and Dhillon 2015).
 
-With Z the training and test rows, it minimises over M and N
+With Z the rows, it minimises over M and N
 
     Σ_similar ((ZMZ' + N)_ij - 1)² + λ_M |M|_* + λ_N |N|_*,
 
-counting both (i, j) and (j, i). Pairs are disjoint, so N has one 2×2 block [[0, n], [n, 0]] a pair.
+counting both (i, j) and (j, i). N has one block for each web of rows that pairs connect.
 """
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from sulearn.arrays import Matrix, Vector
-from sulearn.baselines.checks import check_size, checked
-from sulearn.baselines.eigenvectors import top_two_eigenvectors
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import margins, name_clusters, two_means
+from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.baselines.checks import check_size
+from sulearn.baselines.clusterer import CentreClusterer, TwoClusterer
+from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.links import distinct_links, pair_graph
+from sulearn.baselines.lloyd import k_means
 from sulearn.errors import FitError
+from sulearn.supervision import Supervision
 
 MAX_PAIRS = 5_000
 MAX_FEATURES = 2_000
+MAX_WEB = 1_000
 FEATURE_PENALTY = 0.01  # λ_M
 RESIDUAL_PENALTY = 0.01  # λ_N
 N_STEPS = 200
 
 
-def run(task: Task) -> Answer:
-    """Complete the similarity matrix, and run 2-means on its top two eigenvectors."""
-    task = checked(task)
-    check_size("DIMC", task.n_pairs, MAX_PAIRS, "pairs")
-    check_size("DIMC", task.first.shape[1], MAX_FEATURES, "features")
-    bilinear, residuals = complete(task.first, task.second)
-    if not bilinear.any():
-        raise FitError("DIMC collapsed: M is zero, so it says nothing of rows outside the pairs.")
+class DIMC(TwoClusterer, CentreClusterer):
+    """Complete the matrix of similarities, and run 2-means on its top two eigenvectors.
 
-    rows = np.concatenate([task.train, task.test])
-    first, second = slice(task.n_pairs), slice(task.n_pairs, 2 * task.n_pairs)
+    It is transductive: fit it with the rows to be labelled, outside ``known.sample``, and read
+    ``labels_``. ``predict`` places a row among the eigenvectors as if it were in no pair.
 
-    def multiply(vector: Vector) -> Vector:
-        product = rows @ (bilinear @ (vector @ rows))
-        product[first] += residuals * vector[second]
-        product[second] += residuals * vector[first]
-        return product
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=0
+    """
 
-    embedding = top_two_eigenvectors(multiply, len(rows), task.seed)
-    sides = margins(embedding, two_means(embedding, task.seed)) > 0
-    return name_clusters(*np.split(sides[2 * task.n_pairs :], [len(task.unlabeled)]))
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        pairs = distinct_links(known)
+        check_size("DIMC", len(pairs), MAX_PAIRS, "pairs")
+        check_size("DIMC", X.shape[1], MAX_FEATURES, "features")
+        bilinear, residuals = complete(X, pairs)
+        if not bilinear.any():
+            raise FitError("DIMC collapsed: M is zero, so it says nothing of unpaired rows.")
+
+        def multiply(vector: Vector) -> Vector:
+            return X @ (bilinear @ (vector @ X)) + residuals @ vector
+
+        vectors = top_eigenvectors(multiply, len(X), 2, seed)
+        values = vectors.T @ np.column_stack([multiply(vector) for vector in vectors.T])
+        # N is zero on a row in no pair, so the eigenvectors there are linear in the row.
+        self.projection_ = bilinear @ X.T @ vectors @ np.linalg.pinv(values)
+        self.centres_, clusters = k_means(vectors, 2, seed)
+        return clusters
+
+    def _embed(self, X: Matrix) -> Matrix:
+        return X @ self.projection_
 
 
-def complete(first: Matrix, second: Matrix) -> tuple[Matrix, Vector]:
-    """Return M (d, d) and each pair's entry of N, by alternating proximal steps from zero."""
-    bilinear = np.zeros((first.shape[1],) * 2)
-    residuals: Vector = np.zeros(len(first))
+def complete(rows: Matrix, pairs: Indices) -> tuple[Matrix, csr_array]:
+    """Return M (d, d) and N (n, n), by alternating proximal steps from zero."""
+    residuals = _Residuals(pairs, len(rows))
+    first, second = rows[pairs[:, 0]], rows[pairs[:, 1]]
+    bilinear = np.zeros((rows.shape[1],) * 2)
     lipschitz = lipschitz_constant(first, second)
-    if lipschitz == 0:
-        return bilinear, residuals
-    shortfalls = np.ones(len(first))  # 1 - x'Mx' for each pair
-    for _ in range(N_STEPS):
-        half_gradient = 2 * (first.T * (residuals - shortfalls)) @ second
-        values, vectors = np.linalg.eigh(bilinear - (half_gradient + half_gradient.T) / lipschitz)
-        bilinear = (vectors * _shrink(values, FEATURE_PENALTY / lipschitz)) @ vectors.T
+    shortfalls = np.ones(len(pairs))  # 1 - x'Mx' for each pair
+    for _ in range(N_STEPS if lipschitz else 0):
+        half_gradient = 2 * (first.T * (residuals.on_pairs() - shortfalls)) @ second
+        moved = bilinear - (half_gradient + half_gradient.T) / lipschitz
+        bilinear = _shrink(moved, FEATURE_PENALTY / lipschitz)
         shortfalls = 1 - np.einsum("ij,ij->i", first @ bilinear, second)
-        residuals = _shrink(shortfalls, RESIDUAL_PENALTY / 2)
-    return bilinear, residuals
+        residuals.step_to(shortfalls)
+    return bilinear, residuals.matrix()
 
 
 def lipschitz_constant(first: Matrix, second: Matrix) -> float:
@@ -70,5 +84,39 @@ def lipschitz_constant(first: Matrix, second: Matrix) -> float:
     return 2 * float(np.linalg.eigvalsh(gram)[-1])
 
 
-def _shrink(values: Vector, amount: float) -> Vector:
-    return np.sign(values) * np.maximum(np.abs(values) - amount, 0)
+class _Residuals:
+    """N's blocks, end to end in one vector. Those of one size are decomposed together."""
+
+    def __init__(self, pairs: Indices, n_rows: int) -> None:
+        _, web = connected_components(pair_graph(pairs, np.ones(len(pairs)), n_rows))
+        sizes = np.bincount(web)[web]
+        check_size("DIMC", sizes.max(), MAX_WEB, "rows in one web of pairs")
+        order = np.lexsort((web, sizes))
+        webs = [order[sizes[order] == size].reshape(-1, size) for size in np.unique(sizes[pairs])]
+        cells = [rows[:, :, None] * n_rows + rows[:, None, :] for rows in webs]
+        self.shape = (n_rows, n_rows)
+        self.cells = np.concatenate([stack.ravel() for stack in cells])
+        self.values = np.zeros(len(self.cells))
+        parts = np.split(self.values, np.cumsum([stack.size for stack in cells])[:-1])
+        self.stacks = [part.reshape(stack.shape) for part, stack in zip(parts, cells, strict=True)]
+        by_cell = np.argsort(self.cells)
+        observed = pairs * n_rows + pairs[:, ::-1]
+        self.observed = by_cell[np.searchsorted(self.cells, observed, sorter=by_cell)]
+
+    def on_pairs(self) -> Vector:
+        return self.values[self.observed[:, 0]]
+
+    def step_to(self, targets: Vector) -> None:
+        self.values[self.observed] = targets[:, None]
+        for stack in self.stacks:
+            stack[:] = _shrink(stack, RESIDUAL_PENALTY / 2)
+
+    def matrix(self) -> csr_array:
+        return csr_array((self.values, np.unravel_index(self.cells, self.shape)), self.shape)
+
+
+def _shrink(matrices: Matrix, amount: float) -> Matrix:
+    """Move the eigenvalues of one or more symmetric matrices towards zero."""
+    values, vectors = np.linalg.eigh(matrices)
+    values = np.sign(values) * np.maximum(np.abs(values) - amount, 0)
+    return (vectors * values[..., None, :]) @ vectors.mT

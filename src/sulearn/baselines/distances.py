@@ -6,6 +6,7 @@ from sulearn.arrays import Matrix
 
 # Far above the rounding error of |a|² + |b|² - 2a·b, relative to the terms that cancel.
 ROUNDING = 1e-13
+BLOCK = 512  # rows whose distances a caller holds at a time
 
 
 def squared_distances(rows: Matrix, others: Matrix) -> Matrix:

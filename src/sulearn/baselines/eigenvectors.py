@@ -11,11 +11,11 @@ from sulearn.errors import FitError
 TOLERANCE = 1e-10
 
 
-def top_two_eigenvectors(multiply: Callable[[Vector], Vector], size: int, seed: int) -> Matrix:
-    """Return the (size, 2) eigenvectors of the algebraically largest eigenvalues, largest first."""
+def top_eigenvectors(multiply: Callable[[Vector], Vector], size: int, count: int, seed: int) -> Matrix:
+    """Return as columns the eigenvectors of the algebraically largest eigenvalues, in order."""
     operator = LinearOperator((size, size), matvec=multiply, dtype=np.float64)
     try:
-        _, vectors = eigsh(operator, k=2, which="LA", tol=TOLERANCE, rng=seed)
+        _, vectors = eigsh(operator, k=count, which="LA", tol=TOLERANCE, rng=seed)
     except ArpackError as error:
         raise FitError(f"The eigensolver did not converge: {error}") from error
     return vectors[:, ::-1]

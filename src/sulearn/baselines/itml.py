@@ -1,57 +1,69 @@
-"""Information-theoretic metric learning (Davis et al. 2007) from must-links, then 2-means."""
+"""Information-theoretic metric learning (Davis et al. 2007), then k-means."""
 
 import numpy as np
 from numba import njit
 
-from sulearn.arrays import Matrix
-from sulearn.baselines.checks import check_size, checked
+from sulearn.arrays import Matrix, Vector
+from sulearn.baselines.checks import check_size
 from sulearn.baselines.distances import squared_distances
-from sulearn.baselines.metric import cluster_in_metric, factorise
-from sulearn.baselines.task import Answer, Task
+from sulearn.baselines.links import signed_pairs
+from sulearn.baselines.metric import MetricClusterer, factorise
 from sulearn.errors import FitError, UnusableDataError
+from sulearn.supervision import Supervision
 
 MAX_PAIRS = 5_000
 MAX_FEATURES = 2_000
 SLACK = 1.0  # γ
-BOUND_PERCENTILE = 5
+BOUND_PERCENTILES = (5, 95)
 TOLERANCE = 1e-3
 MAX_SWEEPS = 1_000
 
 
-def run(task: Task) -> Answer:
-    """Learn a metric under which the pairs are close, and cluster in it."""
-    task = checked(task)
-    check_size("ITML", task.n_pairs, MAX_PAIRS, "pairs")
-    check_size("ITML", task.first.shape[1], MAX_FEATURES, "features")
-    bound = distance_bound(np.concatenate([task.first, task.second]))
-    metric = learn_metric(task.first - task.second, bound, TOLERANCE)
-    if not np.isfinite(metric).all():
-        raise FitError("ITML's metric overflowed. Scale the features.")
-    return cluster_in_metric(task, factorise(metric))
+class ITML(MetricClusterer):
+    """Learn a metric under which similar pairs are close and dissimilar ones far; cluster in it.
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    random_state : int, RandomState or None, default=0
+    """
+
+    takes = frozenset({"same", "different", "groups"})
+
+    def _learn_factor(self, X: Matrix, known: Supervision) -> Matrix:
+        pairs, signs = signed_pairs(known)
+        check_size("ITML", len(pairs), MAX_PAIRS, "pairs")
+        check_size("ITML", X.shape[1], MAX_FEATURES, "features")
+        bounds = np.where(signs > 0, *distance_bounds(X[np.unique(pairs)]))
+        metric = learn_metric(X[pairs[:, 0]] - X[pairs[:, 1]], signs, bounds, TOLERANCE)
+        if not np.isfinite(metric).all():
+            raise FitError("ITML's metric overflowed. Scale the features.")
+        return factorise(metric)
 
 
-def distance_bound(members: Matrix) -> float:
-    """Return u, a low percentile of the distances among the distinct pair members.
+def distance_bounds(members: Matrix) -> Vector:
+    """Return u and l, a low and a high percentile of the distances among distinct pair members.
 
-    They are not squared, though u bounds squared distances: that is metric-learn's convention.
+    They are not squared, though they bound squared distances: that is metric-learn's convention.
     """
     members = np.unique(members, axis=0)
     distances = squared_distances(members, members)
     if not distances.any():
         raise UnusableDataError("ITML needs pairs that hold at least two different rows.")
-    return float(np.percentile(np.sqrt(distances[distances > 0]), BOUND_PERCENTILE))
+    return np.percentile(np.sqrt(distances[distances > 0]), BOUND_PERCENTILES)
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
-def learn_metric(differences: Matrix, bound: float, tolerance: float) -> Matrix:
-    """Return the (d, d) A nearest to I in LogDet divergence with v'Av ≤ bound, up to slack.
+def learn_metric(differences: Matrix, signs: Vector, bounds: Vector, tolerance: float) -> Matrix:
+    """Return the (d, d) A nearest to I in LogDet divergence that keeps the bounds, up to slack.
 
+    They are v'Av ≤ bound where the sign is +1, and v'Av ≥ bound where it is -1.
     Each step is a Bregman projection onto the constraint of one row v of `differences`.
     """
     n_pairs, n_features = differences.shape
     metric = np.eye(n_features)
     duals = np.zeros(n_pairs)
-    inverse_bounds = np.full(n_pairs, 1 / bound)
+    inverse_bounds = 1 / bounds
     image = np.empty(n_features)
     for _ in range(MAX_SWEEPS):
         previous = duals.copy()
@@ -66,10 +78,11 @@ def learn_metric(differences: Matrix, bound: float, tolerance: float) -> Matrix:
                 distance += total * v[i]
             if distance <= 0:
                 continue
-            step = min(duals[pair], SLACK / (SLACK + 1) * (1 / distance - inverse_bounds[pair]))
+            excess = SLACK / (SLACK + 1) * (1 / distance - inverse_bounds[pair])
+            step = signs[pair] * min(duals[pair], signs[pair] * excess)
             if step == 0:
                 continue
-            duals[pair] -= step
+            duals[pair] -= signs[pair] * step
             inverse_bounds[pair] += step / SLACK
             for i in range(n_features):
                 weight = step / (1 - step * distance) * image[i]

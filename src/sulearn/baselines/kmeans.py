@@ -1,11 +1,30 @@
-"""2-means on the unlabeled rows alone, ignoring the pairs."""
+"""k-means on the unlabeled rows alone."""
 
-from sulearn.baselines.checks import checked
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import nearest_centre, two_means
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from sulearn.arrays import Features, Indices, Matrix
+from sulearn.baselines.clusterer import CentreClusterer
+from sulearn.baselines.lloyd import k_means
+from sulearn.supervision import Supervision
 
 
-def run(task: Task) -> Answer:
-    """Cluster the unlabeled rows, and give each test row the nearer centre."""
-    task = checked(task, min_pairs=0)
-    return nearest_centre(task, two_means(task.unlabeled, task.seed))
+class KMeans(CentreClusterer):
+    """k-means on the rows in ``known.sample``. It takes no pairs, and shows what they add.
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    random_state : int, RandomState or None, default=0
+    """
+
+    takes = frozenset()
+
+    def fit(self, X: Features, y: Supervision | ArrayLike | None = None) -> Self:
+        """Cluster ``X``. A ``Supervision`` may say which rows are the sample, and nothing else."""
+        return super().fit(X, y)
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        self.centres_, _ = k_means(X[known.sample], self.n_classes, seed)
+        return self._scores(X).argmax(axis=1)

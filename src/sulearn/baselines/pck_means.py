@@ -1,13 +1,45 @@
-"""PCK-means (Basu, Banerjee and Mooney 2004): 2-means that pays for each pair that it splits."""
+"""PCK-means (Basu, Banerjee and Mooney 2004): k-means that pays for each answer that it breaks."""
 
-from sulearn.baselines.checks import checked
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import nearest_centre, two_means
+from functools import partial
+from numbers import Real
 
-LINK_COST = 1.0  # w
+import numpy as np
+
+from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.assignment import assign_linked
+from sulearn.baselines.clusterer import CentreClusterer, Seed
+from sulearn.baselines.links import net_answers, partner_means
+from sulearn.baselines.lloyd import k_means
+from sulearn.supervision import Supervision
 
 
-def run(task: Task) -> Answer:
-    """Minimise Σ|x - c|²/2 + w · (split pairs); a test row takes the nearer centre."""
-    task = checked(task)
-    return nearest_centre(task, two_means(task.train, task.seed, task.n_pairs, LINK_COST))
+class PCKMeans(CentreClusterer):
+    """Minimise Σ|x - its centre|²/2 + w · (the number of broken answers).
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    link_cost : float, default=1.0
+        w. The default suits features of about unit scale.
+    random_state : int, RandomState or None, default=0
+    """
+
+    takes = frozenset({"same", "different", "groups"})
+
+    def __init__(
+        self, n_classes: int = 2, *, link_cost: float = 1.0, random_state: Seed = 0
+    ) -> None:
+        super().__init__(n_classes, random_state=random_state)
+        self.link_cost = link_cost
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        if not isinstance(self.link_cost, Real) or not 0 <= float(self.link_cost) < np.inf:
+            raise ValueError(
+                f"link_cost must be a finite number of 0 or more, not {self.link_cost!r}. For "
+                "answers that may never be broken, use COPKMeans."
+            )
+        answers = net_answers(known)
+        assign = partial(assign_linked, self.link_cost * answers)
+        starts = partner_means(X, answers)
+        self.centres_, clusters = k_means(X, self.n_classes, seed, assign, starts)
+        return clusters

@@ -8,11 +8,13 @@ With d_ij the squared distance under A and p_ij = sigmoid(η - d_ij), it maximis
 import numpy as np
 from scipy.linalg import orth
 
-from sulearn.arrays import Matrix
-from sulearn.baselines.checks import check_size, checked
-from sulearn.baselines.metric import cluster_in_metric, factorise
-from sulearn.baselines.task import Answer, Task
+from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.checks import check_size
+from sulearn.baselines.clusterer import TwoClusterer
+from sulearn.baselines.links import distinct_links
+from sulearn.baselines.metric import MetricClusterer, factorise
 from sulearn.errors import FitError
+from sulearn.supervision import Supervision
 
 MAX_ROWS = 10_000
 MAX_FEATURES = 2_000
@@ -29,26 +31,31 @@ SATURATED = 30.0  # a logit past which the entropy is nil; clipping there avoids
 BLOCK = 96  # rows at a time, so that the temporaries stay in the cache
 
 
-def run(task: Task) -> Answer:
-    """Learn a metric under which pairs are likely and other rows clear-cut, and cluster in it."""
-    task = checked(task)
-    train = task.train
-    check_size("SERAPH", len(train), MAX_ROWS, "training rows")
-    check_size("SERAPH", train.shape[1], MAX_FEATURES, "features")
-    factor = learn_factor((train - train.mean(axis=0)).astype(np.float32), task.n_pairs)
-    variance = (train @ factor).var(axis=0).sum()
-    if variance < MIN_VARIANCE:
-        raise FitError("SERAPH's metric collapsed: under it all training rows coincide.")
-    if variance > MAX_VARIANCE:
-        raise FitError("SERAPH's steps left the rows far out of its range. Scale the features.")
-    return cluster_in_metric(task, factor)
+class SERAPH(TwoClusterer, MetricClusterer):
+    """Learn a metric under which pairs are likely and other rows clear-cut, and cluster in it.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=0
+    """
+
+    def _learn_factor(self, X: Matrix, known: Supervision) -> Matrix:
+        check_size("SERAPH", len(X), MAX_ROWS, "training rows")
+        check_size("SERAPH", X.shape[1], MAX_FEATURES, "features")
+        factor = learn_factor((X - X.mean(axis=0)).astype(np.float32), distinct_links(known))
+        variance = (X @ factor).var(axis=0).sum()
+        if variance < MIN_VARIANCE:
+            raise FitError("SERAPH's metric collapsed: under it all training rows coincide.")
+        if variance > MAX_VARIANCE:
+            raise FitError("SERAPH's steps left the rows far out of its range. Scale the features.")
+        return factor
 
 
-def learn_factor(rows: Matrix, n_pairs: int) -> Matrix:
+def learn_factor(rows: Matrix, pairs: Indices) -> Matrix:
     """Return F, where A = FF' ends a projected gradient ascent from the identity."""
     # Directions that no row spans would only inflate |A|, and with it the cap on a step.
     factor: Matrix = orth(rows.T, rcond=RANK_TOLERANCE).astype(np.float64)
-    value, gradient = objective(factor, rows, n_pairs)
+    value, gradient = objective(factor, rows, pairs)
     step = np.inf
     for _ in range(N_STEPS):
         metric = factor @ factor.T
@@ -56,7 +63,7 @@ def learn_factor(rows: Matrix, n_pairs: int) -> Matrix:
         step = min(2 * step, cap)
         for _ in range(MAX_HALVINGS):
             candidate = factorise(metric + step * gradient)
-            new_value, new_gradient = objective(candidate, rows, n_pairs)
+            new_value, new_gradient = objective(candidate, rows, pairs)
             if new_value > value:
                 factor, value, gradient = candidate, new_value, new_gradient
                 break
@@ -66,24 +73,24 @@ def learn_factor(rows: Matrix, n_pairs: int) -> Matrix:
     return factor
 
 
-def objective(factor: Matrix, rows: Matrix, n_pairs: int) -> tuple[float, Matrix]:
+def objective(factor: Matrix, rows: Matrix, pairs: Indices) -> tuple[float, Matrix]:
     """Return the objective at A = FF' and its (d, d) gradient in A.
 
-    `rows` is ordered as `Task.train`, and its dtype is that of the sum over all pairs.
+    `pairs` are distinct, with i < j. The dtype of `rows` is that of the sum over all pairs.
     """
-    differences = rows[:n_pairs].astype(np.float64) - rows[n_pairs : 2 * n_pairs]
+    differences = rows[pairs[:, 0]].astype(np.float64) - rows[pairs[:, 1]]
     logits = THRESHOLD - np.square(differences @ factor).sum(axis=1)
     log_likelihood = -np.logaddexp(0, -logits).sum()
     misses = np.exp(-np.logaddexp(0, logits))
-    entropy, entropy_gradient = _entropy_of_others(factor, rows, n_pairs)
-    mu = n_pairs / (len(rows) * (len(rows) - 1) / 2 - n_pairs)
+    entropy, entropy_gradient = _entropy_of_others(factor, rows, pairs)
+    mu = len(pairs) / max(len(rows) * (len(rows) - 1) / 2 - len(pairs), 1)
 
     value = log_likelihood - mu * entropy - TRACE_PENALTY * np.square(factor).sum()
     gradient = -(differences.T * misses) @ differences - mu * entropy_gradient
     return float(value), gradient - TRACE_PENALTY * np.eye(len(factor))
 
 
-def _entropy_of_others(factor: Matrix, rows: Matrix, n_pairs: int) -> tuple[float, Matrix]:
+def _entropy_of_others(factor: Matrix, rows: Matrix, pairs: Indices) -> tuple[float, Matrix]:
     """Return Σ H(p_ij) over the i < j that are not a similar pair, and its gradient in A."""
     mapped = rows @ factor.astype(rows.dtype)
     norms = np.square(mapped).sum(axis=1, keepdims=True)
@@ -104,8 +111,8 @@ def _entropy_of_others(factor: Matrix, rows: Matrix, n_pairs: int) -> tuple[floa
         # Odds of zero add nothing to either sum, which leaves out j ≤ i and the similar pairs.
         size = len(odds)
         odds[:, :size][lower[:size, :size]] = 0
-        paired = np.arange(min(size, n_pairs - start))
-        odds[paired, paired + n_pairs] = 0
+        first, second = pairs[pairs[:, 0] // BLOCK == start // BLOCK].T - start
+        odds[first, second] = 0
 
         total = odds + 1
         slopes = np.divide(odds, total, out=odds)

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
+from sklearn.utils import gen_batches
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.baselines.checks import check_size, checked
-from sulearn.baselines.distances import ROUNDING, squared_distances
-from sulearn.baselines.eigenvectors import top_two_eigenvectors
+from sulearn.baselines.checks import check_size
+from sulearn.baselines.clusterer import TwoClusterer
+from sulearn.baselines.distances import BLOCK, ROUNDING, squared_distances
+from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.links import net_answers
 from sulearn.baselines.lsmi import lsmi
-from sulearn.baselines.task import Answer, Task
-from sulearn.baselines.two_means import name_clusters
 from sulearn.errors import UnusableDataError
+from sulearn.supervision import Supervision
 
 MAX_ROWS = 10_000
 LINK_WEIGHTS = (0.01, 1.0, 100.0)  # γ
@@ -32,40 +34,47 @@ class Candidate(NamedTuple):
 
     def clusters(self) -> Indices:
         """Return the training rows' clusters, 0 or 1."""
-        return _likelier(self.vectors, self.vectors)
+        return _shares(self.vectors, self.vectors).argmax(axis=1)
 
-    def predict(self, distances: Matrix) -> Indices:
-        """Return the clusters of new rows, given their squared distances to the training rows."""
+    def scores(self, distances: Matrix) -> Matrix:
+        """Return new rows' scores, given their squared distances to the training rows."""
         nearest = _nearest(distances, self.n_neighbours)
         linked = distances <= self.scales**2 * (1 + ROUNDING)
         np.put_along_axis(linked, nearest, True, axis=1)
         kernel = _local_kernel(distances, linked, _scales(distances, nearest), self.scales)
-        return _likelier(kernel @ self.vectors, self.kernel @ self.vectors)
+        return _shares(kernel @ self.vectors, self.kernel @ self.vectors)
 
 
-def run(task: Task) -> Answer:
-    """Solve for each γ and t, and keep the most informative clustering that splits few pairs."""
-    task = checked(task)
-    train, n_pairs = task.train, task.n_pairs
-    check_size("3SMIC", len(train) + len(task.test), MAX_ROWS, "training and test rows")
-    if len(train) <= max(NEIGHBOUR_COUNTS):
-        raise UnusableDataError(
-            f"3SMIC needs more than {max(NEIGHBOUR_COUNTS)} training rows; got {len(train)}."
-        )
-    candidates = solve_grid(train, n_pairs, task.seed)
-    clusterings = np.array([candidate.clusters() for candidate in candidates])
-    n_split = (clusterings[:, :n_pairs] != clusterings[:, n_pairs : 2 * n_pairs]).sum(axis=1)
-    best = select(lsmi(train, clusterings, task.seed), n_split)
-    test = candidates[best].predict(squared_distances(task.test, train))
-    return name_clusters(clusterings[best, 2 * n_pairs :] == 1, test == 1)
+class SMIC(TwoClusterer):
+    """Solve for each γ and t, and keep the most informative clustering that splits few pairs.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None, default=0
+    """
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        check_size("3SMIC", len(X), MAX_ROWS, "training rows")
+        if len(X) <= max(NEIGHBOUR_COUNTS):
+            raise UnusableDataError(
+                f"3SMIC needs more than {max(NEIGHBOUR_COUNTS)} training rows; got {len(X)}."
+            )
+        candidates = solve_grid(X, net_answers(known).sign(), seed)
+        clusterings = np.array([candidate.clusters() for candidate in candidates])
+        first, second = known.same.T
+        n_split = (clusterings[:, first] != clusterings[:, second]).sum(axis=1)
+        best = select(lsmi(X, clusterings, seed), n_split)
+        self._rows, self._solution = X.copy(), candidates[best]
+        return clusterings[best]
+
+    def _scores(self, X: Matrix) -> Matrix:
+        blocks = (squared_distances(X[block], self._rows) for block in gen_batches(len(X), BLOCK))
+        return np.concatenate([self._solution.scores(distances) for distances in blocks])
 
 
-def solve_grid(rows: Matrix, n_pairs: int, seed: int) -> list[Candidate]:
+def solve_grid(rows: Matrix, partners: csr_array, seed: int) -> list[Candidate]:
     """Return the top two eigenvectors of K(2I + 2γM + γ²M²)K for each t, then each γ."""
-    members = np.arange(2 * n_pairs)
-    shape = (len(rows), len(rows))
     identity = eye_array(len(rows), format="csr")
-    partners = csr_array((np.ones(len(members)), (members, np.roll(members, n_pairs))), shape)
     links = identity + partners
     distances = squared_distances(rows, rows)
     np.fill_diagonal(distances, np.inf)
@@ -75,7 +84,7 @@ def solve_grid(rows: Matrix, n_pairs: int, seed: int) -> list[Candidate]:
     for n_neighbours in NEIGHBOUR_COUNTS:
         nearest = ranked[:, :n_neighbours]
         scales = _scales(distances, nearest)
-        linked = np.zeros(shape, dtype=bool)
+        linked = np.zeros(distances.shape, dtype=bool)
         np.put_along_axis(linked, nearest, True, axis=1)
         kernel = _local_kernel(distances, linked, scales, scales)
         kernel = kernel.maximum(kernel.T).maximum(links)
@@ -93,8 +102,8 @@ def select(information: Vector, n_split: Indices) -> int:
 
 
 def _signed_eigenvectors(kernel: csr_array, middle: csr_array, seed: int) -> Matrix:
-    vectors = top_two_eigenvectors(
-        lambda v: kernel @ (middle @ (kernel @ v)), kernel.shape[0], seed
+    vectors = top_eigenvectors(
+        lambda v: kernel @ (middle @ (kernel @ v)), kernel.shape[0], 2, seed
     )
     return vectors * np.where(vectors.sum(axis=0) < 0, -1, 1)
 
@@ -122,7 +131,7 @@ def _local_kernel(
     return csr_array((values, (i, j)), shape=distances.shape)
 
 
-def _likelier(scores: Matrix, training_scores: Matrix) -> Indices:
-    """Return the y with the larger max(0, score_y) / Σ max(0, training score_y)."""
+def _shares(scores: Matrix, training_scores: Matrix) -> Matrix:
+    """Return max(0, score_y) / Σ max(0, training score_y), times both denominators."""
     masses = np.maximum(training_scores, 0).sum(axis=0)
-    return np.argmax(np.maximum(scores, 0) * masses[::-1], axis=1)
+    return np.maximum(scores, 0) * masses[::-1]

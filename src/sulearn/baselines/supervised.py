@@ -8,30 +8,39 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from sulearn.arrays import Indices, Labels, Matrix, Vector
-from sulearn.baselines.ceiling import held_out_accuracy, labels_and_weights
-from sulearn.baselines.checks import checked
-from sulearn.baselines.task import Answer, Task
+from sulearn.baselines.ceiling import ProbabilisticCeiling, held_out_accuracy
 from sulearn.errors import FitError
 
 COSTS = (1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)  # ascending, so a tie goes to the stronger penalty
 MAX_ITERATIONS = 10_000
 
 
-def run(task: Task) -> Answer:
-    """Choose the ridge penalty by cross-validation, then refit on all training rows."""
-    task = checked(task, min_pairs=0)
-    labels, weights = labels_and_weights(task)
-    # One factor for all columns frees the grid from the features' unit and keeps their geometry.
-    origin, unit = task.train.mean(axis=0), np.sqrt(task.train.var(axis=0).mean())
-    rows = (task.train - origin) / unit
+class SupervisedLogistic(ProbabilisticCeiling):
+    """Logistic regression on labels, with the ridge penalty chosen by cross-validation.
 
-    def fit_predict(train: Indices, held_out: Indices) -> Labels:
-        path = _path(rows[train], labels[train], weights[train], COSTS)
-        return np.array([model.predict(rows[held_out]) for model in path])
+    Parameters
+    ----------
+    prior : float or None, default=None
+        For two classes, the share of ``classes_[1]``; by default, that in ``known.sample``.
+    random_state : int, RandomState or None, default=0
+    """
 
-    best = np.argmax(held_out_accuracy(fit_predict, labels, weights, task.seed))
-    (model,) = _path(rows, labels, weights, [COSTS[best]])
-    return Answer(model.predict((task.test - origin) / unit))
+    def _train(
+        self, rows: Matrix, labels: Labels, weights: Vector, seed: int
+    ) -> LogisticRegression:
+        # One factor for all columns frees the grid from their unit and keeps their geometry.
+        self._origin, self._unit = rows.mean(axis=0), np.sqrt(rows.var(axis=0).mean())
+        rows = self._inputs(rows)
+
+        def fit_predict(train: Indices, held_out: Indices) -> Labels:
+            path = _path(rows[train], labels[train], weights[train], COSTS)
+            return np.array([model.predict(rows[held_out]) for model in path])
+
+        best = np.argmax(held_out_accuracy(fit_predict, labels, weights, seed))
+        return next(_path(rows, labels, weights, [COSTS[best]]))
+
+    def _inputs(self, X: Matrix) -> Matrix:
+        return (X - self._origin) / self._unit
 
 
 def _path(

@@ -4,17 +4,17 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags
 
-from sulearn.arrays import Features, Indices, Labels, Vector
+from sulearn.arrays import Features, Labels, Vector
+from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
-from sulearn.pair_numbers import locate_rows
 from sulearn.risk import check_prior, su_risk
 from sulearn.su.priors.estimate import estimate_prior
+from sulearn.su.rows import split_rows
 from sulearn.su.solvers.minimise import check_settings, minimise_risk, su_objective
 from sulearn.su.solvers.reference_qp import solve_reference_qp
+from sulearn.supervision import Supervision, as_supervision
 
 # About the error of an estimated prior. Nearer to 1/2 than this, the classes may well be balanced,
 # and then the pair members and the unlabeled rows differ only by noise.
@@ -23,7 +23,7 @@ MIN_ESTIMATE_DISTANCE_FROM_HALF = 0.03
 _FLOATS = [np.float64, np.float32]
 
 
-class SUClassifier(ClassifierMixin, BaseEstimator):
+class SUClassifier(PairEstimator):
     """A linear classifier learned from similar pairs and unlabeled points (Bao et al., 2018).
 
     It minimises the unbiased SU risk plus ``alpha / 2`` times the squared norm of the weights and
@@ -68,27 +68,22 @@ class SUClassifier(ClassifierMixin, BaseEstimator):
         self.solver = solver
         self.random_state = random_state
 
-    def fit(self, X: Features, y: ArrayLike) -> Self:
-        """Fit to ``X, y`` from ``stack_su``.
+    def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
+        """Fit to similar pairs and the unlabeled sample.
 
         Parameters
         ----------
         X : array, data frame or sparse matrix of shape (n_rows, n_features)
-        y : array of shape (n_rows,)
-            Each row's pair number, or -1 if it is unlabeled.
+        y : Supervision, or the pair numbers from ``stack_su``
+            S is its ``same``, and U its ``sample``.
         """
         self._check_settings()
-        rows = locate_rows(y)
         # The objective finds NaN in the column means, which saves a pass over the data.
-        X = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, ensure_all_finite=False)
-        check_consistent_length(X, y)
-        prior = self._estimate_prior(X, y) if self.prior is None else check_prior(self.prior)
-
-        first, second, unlabeled = (_take(X, numbers) for numbers in rows)
-        if self.solver == "cvxopt":
-            weights = solve_reference_qp(su_objective(first, second, unlabeled, prior, self.alpha))
-        else:
-            weights = minimise_risk(first, second, unlabeled, prior, self.loss, self.alpha)
+        X, known = self.check_input(
+            X, y, accept_sparse="csr", dtype=_FLOATS, ensure_all_finite=False
+        )
+        prior = self._estimate_prior(X, known) if self.prior is None else check_prior(self.prior)
+        weights = self._minimise(X, known, prior)
         self.coef_, self.intercept_ = weights[None, :-1], weights[-1:]
         self.prior_ = prior
         self.classes_ = np.array([-1, 1])
@@ -96,25 +91,23 @@ class SUClassifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Features) -> Vector:
         """Return each row's score, of shape (n_rows,); a positive score means class +1."""
-        check_is_fitted(self, "coef_")
-        X = validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, reset=False)
+        X = self.check_rows(X, accept_sparse="csr", dtype=_FLOATS)
         return X @ self.coef_[0] + self.intercept_[0]
 
     def predict(self, X: Features) -> Labels:
         """Return each row's class, +1 or -1."""
         return np.where(self.decision_function(X) > 0, 1, -1)
 
-    def score(self, X: Features, y: ArrayLike) -> float:
+    def score(self, X: Features, y: Supervision | ArrayLike) -> float:
         """Estimate the accuracy without labels, as one minus the zero-one SU risk at ``prior_``.
 
-        ``y`` holds pair numbers, as in ``fit``. The estimate is unbiased on held-out rows, and so
-        can exceed 1. Scores are comparable only between models with the same prior.
+        ``y`` is as in ``fit``. The estimate is unbiased on held-out rows, and so can exceed 1.
+        Scores are comparable only between models with the same prior.
         """
-        rows = locate_rows(y)
         scores = self.decision_function(X)
-        check_consistent_length(scores, y)
-        first, second, unlabeled = (scores[numbers] for numbers in rows)
-        return 1 - su_risk(first, second, unlabeled, self.prior_)
+        known = as_supervision(y, len(scores))
+        known.check_kinds(self.takes, type(self).__name__)
+        return 1 - su_risk(*split_rows(scores, known), self.prior_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -131,8 +124,14 @@ class SUClassifier(ClassifierMixin, BaseEstimator):
                 f"solver='cvxopt' is for loss='double_hinge'; use solver='auto' with {self.loss!r}."
             )
 
-    def _estimate_prior(self, X: Features, y: ArrayLike) -> float:
-        prior = estimate_prior(X, y, random_state=self.random_state)
+    def _minimise(self, X: Features, known: Supervision, prior: float) -> Vector:
+        rows = split_rows(X, known)
+        if self.solver == "cvxopt":
+            return solve_reference_qp(su_objective(*rows, prior, self.alpha))
+        return minimise_risk(*rows, prior, self.loss, self.alpha)
+
+    def _estimate_prior(self, X: Features, known: Supervision) -> float:
+        prior = estimate_prior(X, known, random_state=self.random_state)
         if abs(prior - 0.5) < MIN_ESTIMATE_DISTANCE_FROM_HALF:
             raise UnusableDataError(
                 f"The estimated prior, {prior:.3f}, cannot be told from 1/2, where the SU risk is "
@@ -140,8 +139,3 @@ class SUClassifier(ClassifierMixin, BaseEstimator):
                 "prior if you know it."
             )
         return prior
-
-
-def _take(X: Features, rows: Indices) -> Features:
-    """Return X[rows], without a copy where they are consecutive, as ``stack_su`` leaves them."""
-    return X[rows[0] : rows[-1] + 1] if (np.diff(rows) == 1).all() else X[rows]

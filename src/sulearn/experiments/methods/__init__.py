@@ -1,1 +1,0 @@
-"""The library's own methods, as the experiments call them."""
