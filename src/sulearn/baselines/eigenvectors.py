@@ -11,7 +11,9 @@ from sulearn.errors import FitError
 TOLERANCE = 1e-10
 
 
-def top_eigenvectors(multiply: Callable[[Vector], Vector], size: int, count: int, seed: int) -> Matrix:
+def top_eigenvectors(
+    multiply: Callable[[Vector], Vector], size: int, count: int, seed: int
+) -> Matrix:
     """Return as columns the eigenvectors of the algebraically largest eigenvalues, in order."""
     operator = LinearOperator((size, size), matvec=multiply, dtype=np.float64)
     try:

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Indices, Matrix
@@ -23,7 +24,7 @@ class KMeans(CentreClusterer):
 
     def fit(self, X: Features, y: Supervision | ArrayLike | None = None) -> Self:
         """Cluster ``X``. A ``Supervision`` may say which rows are the sample, and nothing else."""
-        return super().fit(X, y)
+        return super().fit(X, Supervision(np.shape(X)[0]) if y is None else y)
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         self.centres_, _ = k_means(X[known.sample], self.n_classes, seed)

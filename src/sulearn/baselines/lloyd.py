@@ -64,7 +64,9 @@ def seed_centres(candidates: Matrix, n_clusters: int, rng: np.random.Generator) 
     distances = np.square(candidates - centres[0]).sum(axis=1)
     while len(centres) < n_clusters:
         if not distances.any():
-            raise FitError(f"The rows to be clustered coincide: they hold no {n_clusters} clusters.")
+            raise FitError(
+                f"The rows to be clustered coincide: they hold no {n_clusters} clusters."
+            )
         drawn = rng.choice(candidates, 1 + int(np.log(n_clusters)), p=distances / distances.sum())
         after = [np.minimum(distances, np.square(candidates - row).sum(axis=1)) for row in drawn]
         best = np.sum(after, axis=1).argmin()

@@ -102,9 +102,7 @@ def select(information: Vector, n_split: Indices) -> int:
 
 
 def _signed_eigenvectors(kernel: csr_array, middle: csr_array, seed: int) -> Matrix:
-    vectors = top_eigenvectors(
-        lambda v: kernel @ (middle @ (kernel @ v)), kernel.shape[0], 2, seed
-    )
+    vectors = top_eigenvectors(lambda v: kernel @ (middle @ (kernel @ v)), kernel.shape[0], 2, seed)
     return vectors * np.where(vectors.sum(axis=0) < 0, -1, 1)
 
 

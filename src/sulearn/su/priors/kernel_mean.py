@@ -50,19 +50,29 @@ def kernel_mean_prior(members: Features, unlabeled: Features, method: str) -> fl
     float
         From 0.538 to 0.933, the ends of the search.
     """
+    similar_share = mixture_proportion(members, unlabeled, method)
+    return float(1 + np.sqrt(2 * similar_share - 1)) / 2
+
+
+def mixture_proportion(
+    component: Features,
+    mixture: Features,
+    method: str = "km2",
+    interval: tuple[float, float] = _SEARCH_INTERVAL,
+) -> float:
+    """Estimate one sample's share in another, as 1 - 1/L for an L in ``interval``."""
     if method not in ("km1", "km2"):
         raise ValueError(f"method must be 'km1' or 'km2', not {method!r}.")
-    sizes = members.shape[0], unlabeled.shape[0]
+    sizes = component.shape[0], mixture.shape[0]
     if not min(sizes):
         raise ValueError("KM1 and KM2 need both pair members and unlabeled rows.")
     check_size(sum(sizes))
-    curve = DistanceCurve(members, unlabeled)
+    curve = DistanceCurve(component, mixture)
     threshold = 1 / np.sqrt(min(sizes))
     if method == "km2" or threshold > 0.9 * curve.mmd:
         initial_slope = (curve(1 + _INITIAL_SLOPE_STEP) - DISTANCE_AT_ONE) / _INITIAL_SLOPE_STEP
         threshold = 0.8 * initial_slope + 0.2 * curve.mmd
-    similar_share = 1 - 1 / _find_bend(curve, threshold)
-    return float(1 + np.sqrt(2 * similar_share - 1)) / 2
+    return 1 - 1 / _find_bend(curve, threshold, *interval)
 
 
 class DistanceCurve:
@@ -88,14 +98,13 @@ class DistanceCurve:
         return float(np.sqrt(np.maximum(weights @ self._kernel @ weights, 0)))
 
 
-def _find_bend(curve: DistanceCurve, threshold: float) -> float:
+def _find_bend(curve: DistanceCurve, threshold: float, low: float, high: float) -> float:
     """Bisect for the L at which the slope of d passes the threshold."""
 
     def is_steep(factor: float) -> bool:
         here = curve(factor)
         return (curve(factor + _SLOPE_STEP) - here) / _SLOPE_STEP > threshold
 
-    low, high = _SEARCH_INTERVAL
     last_width = (high - low) / 2 ** np.ceil(np.log2((high - low) / _SEARCH_RESOLUTION))
     # d is convex, so this one slope settles the common case of a search that only moves left.
     if is_steep(low + last_width):
