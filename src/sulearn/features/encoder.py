@@ -11,6 +11,7 @@ import pandas as pd
 from sulearn.arrays import Matrix
 from sulearn.errors import UnusableDataError
 from sulearn.features.columns import Category, Column, Date, Number, Vectors
+from sulearn.features.embedded_text import EmbeddedText
 from sulearn.features.hashed_text import HashedText
 from sulearn.features.kinds import learn_column
 
@@ -23,6 +24,7 @@ _STORED: dict[str, type[Column]] = {
     "category": Category,
     "vector": Vectors,
     "hashed-text": HashedText,
+    "embedded-text": EmbeddedText,
 }
 
 

@@ -11,11 +11,15 @@ from scipy import sparse
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.features.cells import as_strings
 from sulearn.features.columns import Column
+from sulearn.features.progress import log_share
+
+UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"  # Thai, Japanese and Chinese
 
 _BUCKETS = 2**16  # for words, and as many again for runs of characters
-_MAX_KEPT = 12_000
-_MAX_COMPONENTS = 100
+_MAX_KEPT = 10_000
+_MAX_COMPONENTS = 256
 _TEXTS_PER_COMPONENT = 4  # components as many as the texts would span each text exactly
+_RARITY_POWER = 1.5  # above 1, since the projection itself favours common terms
 _MAX_TEXTS = 20_000
 _MAX_CHARACTERS = 5_000
 _BLOCK = 2_000
@@ -62,9 +66,11 @@ class HashedText(Column):
         buckets = np.sort(commonest[frequencies[commonest] > 1]).astype(np.int32)
         if not buckets.size:
             return None
-        weights = (1 + np.log((1 + len(chosen)) / (1 + frequencies[buckets]))).astype(np.float32)
+        rarity = 1 + np.log((1 + len(chosen)) / (1 + frequencies[buckets]))
+        weights = rarity.astype(np.float32) ** _RARITY_POWER
         width = min(_MAX_COMPONENTS, max(2, len(chosen) // _TEXTS_PER_COMPONENT), len(buckets))
-        axes = randomized_svd(_weigh(counts, buckets, weights), width, random_state=0)[2].T
+        weighed = _weigh(counts, buckets, weights)
+        axes = randomized_svd(weighed, width, n_iter=3, random_state=0)[2].T
         scales = np.abs(axes).max(axis=0) / np.iinfo(np.int8).max
         return cls(name, buckets, weights, np.rint(axes / scales).astype(np.int8), scales)
 
@@ -79,19 +85,20 @@ class HashedText(Column):
         for start in range(0, len(texts), _BLOCK):
             block = slice(start, start + _BLOCK)
             reduced[block] = _weigh(_count_terms(texts[block]), self.buckets, self.weights) @ axes
+            log_share("Encoding text", min(1, block.stop / len(texts)))
         lengths = np.linalg.norm(reduced, axis=1, keepdims=True)
         return (reduced / np.where(lengths > 0, lengths, 1))[codes]
 
 
 def _count_terms(texts: Sequence[str]) -> sparse.csr_array:
-    """Count words and pairs of words, then runs of characters, which serve any script."""
+    """Count words and pairs of words, then runs of characters, which survive misspelling."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     texts = [text[:_MAX_CHARACTERS] for text in texts]
     shared = {"n_features": _BUCKETS, "alternate_sign": False, "norm": None, "dtype": np.float32}
     hashers = (
-        HashingVectorizer(ngram_range=(1, 2), **shared),
-        HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), **shared),
+        HashingVectorizer(token_pattern=rf"{UNSPACED}|\w\w+", ngram_range=(1, 2), **shared),
+        HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), **shared),
     )
     return sparse.csr_array(sparse.hstack([hasher.transform(texts) for hasher in hashers]))
 

@@ -11,7 +11,8 @@ from sulearn.arrays import Vector
 from sulearn.errors import UnusableDataError
 from sulearn.features.cells import as_strings, as_vectors, is_list
 from sulearn.features.columns import Category, Column, Date, Number, Vectors
-from sulearn.features.hashed_text import HashedText
+from sulearn.features.embedded_text import EmbeddedText
+from sulearn.features.hashed_text import UNSPACED, HashedText
 
 MAX_CATEGORIES = 1_000
 
@@ -22,8 +23,8 @@ _CONSTANT = "it is the same in every row"
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 _DATES = ("datetime64", "datetime", "date", "period")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id$)|[a-z]I[dD]$")
-# Thai, Japanese and Chinese leave no spaces, so two of their characters count as a word.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|(?<!\S)[^\W\d_][^\s\d]*(?!\S)")
+# Where a script leaves no spaces, two characters count as a word.
+_WORD = re.compile(UNSPACED + r"{1,2}|(?<!\S)[^\W\d_][^\s\d]*(?!\S)")
 
 
 def learn_column(cells: pd.Series, told: str | None, text_model: str | None) -> Column | str:
@@ -91,6 +92,8 @@ def _learn_strings(cells: pd.Series, told: str | None, text_model: str | None) -
     mostly_different = len(texts) > max(_FEW, n_filled / 2)
     is_varied = mostly_different or len(texts) > _MANY_SENTENCES
     if told == "text" or (told is None and is_varied and _is_prose(texts)):
+        if text_model:
+            return EmbeddedText.learn(cells.name, text_model)
         return HashedText.learn(cells.name, texts) or "its texts have nothing in common"
     if told is None and mostly_different:
         return "names or codes, mostly different in each row"

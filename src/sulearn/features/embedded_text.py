@@ -1,0 +1,68 @@
+"""Prose as the vectors of a pretrained sentence-embedding model."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sulearn.arrays import Matrix, Vector
+from sulearn.features.cells import as_strings
+from sulearn.features.columns import Column
+
+_PROBE = "Does this model still give the same vector for these 13 plain words?"
+_LEAST_COSINE = 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddedText(Column):
+    """A gap becomes zeros.
+
+    Attributes
+    ----------
+    model : a name on the hub, or a folder's absolute path
+    probe : the model's vector for a fixed sentence, by which a changed model is noticed
+    """
+
+    model: str
+    probe: Vector
+    kind = "text"
+    embedded = True
+
+    def __post_init__(self) -> None:
+        self._require(isinstance(self.model, str), "text model")
+        self._require_array("probe", "f", 1)
+
+    @classmethod
+    def learn(cls, name: Hashable, model: str) -> Self:
+        model = str(Path(model).resolve() if Path(model).is_dir() else model)
+        return cls(name, model, _embed(model, [_PROBE])[0])
+
+    @property
+    def width(self) -> int:
+        return len(self.probe)
+
+    def encode(self, cells: pd.Series) -> Matrix:
+        probe = _embed(self.model, [_PROBE])[0]
+        if probe.shape != self.probe.shape or probe @ self.probe < _LEAST_COSINE:
+            raise ValueError(
+                f"The text model {self.model!r} is not the one that column {self.name!r} was "
+                "fitted with. Use that one, or fit again."
+            )
+        codes, texts = as_strings(cells)
+        vectors = np.zeros((len(texts), self.width), dtype=np.float32)
+        if filled := [text for text in texts if text]:
+            vectors[-len(filled) :] = _embed(self.model, filled)  # the gap sorts first
+        return vectors[codes]
+
+
+def _embed(model: str, texts: Sequence[str]) -> Matrix:
+    try:
+        from sulearn.features.sentence_model import load_sentence_model
+    except ImportError as error:
+        raise ValueError(
+            f"A text model needs the text extra ({error}). Run: pip install 'sulearn[text]'"
+        ) from error
+    return load_sentence_model(model).embed(texts)
