@@ -35,11 +35,13 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "503 once":
             fault = self.server.faults.pop(key)[:3]
 
-        if fault == "silence":
+        if self.path in self.server.pages:
+            self.reply(*self.server.pages[self.path])
+        elif fault == "silence":
             self.server.closing.wait()
-        elif fault in ("503", "504"):
-            self.reply(int(fault), b"<html><body>Try again later</body></html>")
-        elif is_file and fault == "404":
+        elif fault in ("200", "429", "503", "504"):
+            self.reply(int(fault), b"<html><body>Down for maintenance</body></html>")
+        elif (is_file and fault == "404") or not (match or self.path == "/SUSY.csv.gz"):
             self.reply(404, b"Not found")
         elif is_file:
             body = FILES[key] if match else SUSY
@@ -51,25 +53,19 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(412, xml("error", code=111, message="Unknown dataset"))
 
     def description(self, data_id):
-        return xml(
-            "data_set_description",
-            id=data_id,
-            name=f"blobs{data_id}",
-            version=1,
-            description="Two blobs",
-            format="ARFF",
-            upload_date="2020-01-01T00:00:00",
-            licence="CC0",
-            url=f"{self.server.origin}/download/{data_id}",
-            default_target_attribute="kind",
-            visibility="public",
-            status="active",
-            md5_checksum=hashlib.md5(FILES[data_id]).hexdigest(),
-        )
+        fields = {
+            "id": data_id,
+            "url": f"{self.server.origin}/download/{data_id}",
+            "default_target_attribute": "kind",
+            "md5_checksum": hashlib.md5(FILES[data_id]).hexdigest(),
+        }
+        return xml("data_set_description", **{**fields, **self.server.described})
 
-    def reply(self, status, body, sent=None):
+    def reply(self, status, body, encoding=None, sent=None):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        if encoding:
+            self.send_header("Content-Encoding", encoding)
         self.end_headers()
         self.wfile.write(body[:sent])
 
@@ -78,15 +74,28 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def xml(root, **fields):
-    inner = "".join(f"<oml:{name}>{value}</oml:{name}>" for name, value in fields.items())
-    return f'<oml:{root} xmlns:oml="http://openml.org/openml">{inner}</oml:{root}>'.encode()
+    """A list repeats its element, a dictionary nests, and None leaves the element out."""
+    return f'<oml:{root} xmlns:oml="http://openml.org/openml">{nest(fields)}</oml:{root}>'.encode()
+
+
+def nest(fields):
+    return "".join(
+        f"<oml:{name}>{nest(value) if isinstance(value, dict) else value}</oml:{name}>"
+        for name, values in fields.items()
+        for value in (values if isinstance(values, list) else [values])
+        if value is not None
+    )
 
 
 @contextmanager
 def serve():
-    """Yield a server. Set ``faults[data_id]`` or ``faults["susy"]`` to make it misbehave."""
+    """Yield a server. Set ``faults[data_id]`` or ``faults["susy"]`` to make it misbehave.
+
+    ``pages[path]`` is a fixed (status, body[, encoding]), and ``described`` overrides fields.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.faults, server.requests, server.closing = {}, [], threading.Event()
+        server.pages, server.described = {}, {}
         server.origin = f"http://127.0.0.1:{server.server_port}"
         server.api = f"{server.origin}/api/v1/xml"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
