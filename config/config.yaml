@@ -9,3 +9,4 @@ openml_server: https://www.openml.org/api/v1/xml
 susy_url: https://archive.ics.uci.edu/ml/machine-learning-databases/00279/SUSY.csv.gz
 download_attempts: 3
 download_timeout: 15  # seconds of silence that end an attempt
+estimators: {}  # methods of your own: see docs/extending.md

@@ -49,8 +49,10 @@ experiments:
     datasets: *twelve
     methods:
       [pair-likelihood, su-squared, su-double-hinge, su-double-hinge-as-published, su-logistic,
-       kmeans, itml, seraph, 3smic, dimc, imsat, cop-kmeans, pck-means, constrained-spectral,
-       majority, su-squared-true-prior, supervised, supervised-rbf, km1, km2]
+       kmeans, itml, seraph, 3smic, dimc, imsat, cop-kmeans, pck-means, mpck-means,
+       constrained-spectral, constrained-mixture, rca, kernel-cca, nsu, pair-likelihood-linear,
+       majority, su-squared-true-prior, su-corrected, su-kernel,
+       supervised, supervised-rbf, supervised-boosting, km1, km2]
     settings: [*usual]
     test_rows: &each_class {least_per_class: 100, most_per_class: 1000}
     trials: 20
@@ -79,8 +81,49 @@ experiments:
       - {<<: *usual, random_partners: 0.1}
       - {<<: *usual, opposite_partners: 0.1}
       - {<<: *usual, pairing: pick-a-row}
+      - {<<: *usual, larger_share: [0.2, 0.5]}
     test_rows: *each_class
     trials: 10
+
+  answers: &answers
+    layout: answers
+    datasets:
+      [adult, banana, cod-rna, higgs, ijcnn1, magic, phishing, phoneme, spambase, susy, w8a, waveform,
+       credit-g, sick]
+    methods:
+      [pair-likelihood, sd, du, sdu, cips, mcl, spherepair, kernel-cca, constrained-mixture,
+       pck-means, majority, sconf]
+    settings:
+      - {n_items: 1500, n_answers: [50, 200, 500]}
+      - {n_items: 1500, n_answers: 500, wrong_answers: [0.1, 0.3]}
+    test_rows: &other_rows {at_prior: 2000}
+    metric: &label_metrics [accuracy, balanced_accuracy, adjusted_rand]
+    trials: 3
+
+  many-classes: &many-classes
+    layout: many-classes
+    datasets: [optdigits, pendigits, segment, splice, waveform, letter, page-blocks, vehicle]
+    all_classes: true
+    methods:
+      [pair-likelihood, kernel-cca, rca, constrained-mixture, mcl, spherepair, kmeans, pck-means,
+       mpck-means, majority, supervised-rbf]
+    settings:
+      - {n_items: 1500, n_pairs: 500}
+      - {n_items: 1500, n_answers: 1000}
+    test_rows: *other_rows
+    metric: *label_metrics
+    trials: 3
+
+  questions: &questions
+    layout: questions
+    datasets: [optdigits, pendigits, segment, splice, waveform]
+    all_classes: true
+    methods: [chosen-questions, random-questions, explore-consolidate, npu, cobras]
+    settings:
+      - {n_items: 1500, n_questions: [100, 200, 300], wrong_answers: [0.0, 0.05]}
+    test_rows: *other_rows
+    metric: *label_metrics
+    trials: 3
 
   demo-table4:
     <<: *table4
@@ -136,3 +179,26 @@ experiments:
       - {<<: *medium, prior: [0.5, 0.7, 0.9]}
       - {<<: *medium, pairing: pick-a-row}
     trials: 3
+
+  demo-answers:
+    <<: *answers
+    datasets: [breast-cancer]
+    settings:
+      - {n_items: 300, n_answers: [50, 200]}
+      - {n_items: 300, n_answers: 200, wrong_answers: 0.1}
+    trials: 2
+
+  demo-many-classes:
+    <<: *many-classes
+    datasets: [digits]
+    settings:
+      - {n_items: 400, n_pairs: 200}
+      - {n_items: 400, n_answers: 600}
+    trials: 2
+
+  demo-questions:
+    <<: *questions
+    datasets: [generated-waveform]
+    settings:
+      - {n_items: 300, n_questions: [30, 60], wrong_answers: [0.0, 0.05]}
+    trials: 2

@@ -101,6 +101,72 @@ sources:
     rows: 5000
     experiments: []
 
+  # With no `positive`, a set keeps all its classes.
+  optdigits:
+    openml_id: 28
+    target: class
+    target_from_openml: true
+    features: 64
+    rows: 5620
+    experiments: []
+  pendigits:
+    openml_id: 32
+    target: class
+    target_from_openml: true
+    features: 16
+    rows: 10992
+    experiments: []
+  segment:
+    openml_id: 36
+    target: class
+    target_from_openml: true
+    features: 19
+    rows: 2310
+    experiments: []
+  splice:
+    openml_id: 46
+    target: Class
+    target_from_openml: true
+    ignore: [Instance_name]
+    features: 287
+    rows: 3190
+    experiments: []
+  letter:
+    openml_id: 6
+    target: class
+    target_from_openml: true
+    features: 16
+    rows: 20000
+    experiments: []
+  page-blocks:
+    openml_id: 30
+    target: class
+    target_from_openml: true
+    features: 10
+    rows: 5473
+    experiments: []
+  vehicle:
+    openml_id: 54
+    target: Class
+    target_from_openml: true
+    features: 18
+    rows: 846
+    experiments: []
+  credit-g:
+    openml_id: 31
+    target: class
+    target_from_openml: true
+    features: 63
+    rows: 1000
+    experiments: []
+  sick:
+    openml_id: 38
+    target: Class
+    target_from_openml: true
+    features: 52
+    rows: 3772
+    experiments: []
+
   # The demo's data sets.
   breast-cancer:
     bundled: breast_cancer

@@ -24,8 +24,15 @@ class Method:
     estimates_prior: bool = False  # has `prior_`
     scales_itself: bool = False  # gets raw features
     ignores_pairs: bool = False  # is shown the rows alone
+    ignores_different: bool = False  # is shown only the pairs called the same
+    needs_different: bool = False  # is not run on similar pairs alone
     transductive: bool = False  # is fitted with the test rows, which `labels_` labels
     asks: bool = False  # chooses its pairs, in `fit_by_asking(X, oracle, n_questions)`
+
+    @property
+    def traits(self) -> list[str]:
+        """The names of the switches that are on."""
+        return [name for name, value in vars(self).items() if value is True]
 
     def build(self, **params: Any) -> Any:
         """Return a new estimator; ``params`` override the entry's own."""
@@ -38,6 +45,10 @@ def _baseline(name: str, params: dict[str, Any] | None = None, **traits: Any) ->
 
 def _clusterer(name: str, **traits: Any) -> Method:
     return _baseline(name, needs_classes=True, **traits)
+
+
+def _risk_of_answers(risk: str) -> Method:
+    return _baseline("sdu:SDU", {"risk": risk}, needs_different=True, estimates_prior=True)
 
 
 def _questioner(name: str, **traits: Any) -> Method:
@@ -75,18 +86,18 @@ METHODS: dict[str, Method] = {
         "constrained_spectral:ConstrainedSpectral", transductive=True
     ),
     "constrained-mixture": _clusterer("constrained_mixture:ConstrainedMixture"),
-    "rca": _clusterer("rca:RCA"),
+    "rca": _clusterer("rca:RCA", ignores_different=True),
     "kernel-cca": _clusterer("kernel_cca:KernelCCA"),
     # Methods since the paper.
-    "sd": _baseline("sdu:SDU", {"risk": "sd"}),
-    "du": _baseline("sdu:SDU", {"risk": "du"}),
-    "sdu": _baseline("sdu:SDU", {"risk": "sdu"}),
-    "sconf": _baseline("sconf:Sconf", role="ceiling"),
+    "sd": _risk_of_answers("sd"),
+    "du": _risk_of_answers("du"),
+    "sdu": _risk_of_answers("sdu"),
+    "sconf": _baseline("sconf:Sconf", role="ceiling", needs_different=True),
     "su-corrected": _baseline("su_corrected:CorrectedSU", role="given-prior"),
     "su-kernel": _baseline("su_kernel:KernelSU", role="given-prior"),
-    "nsu": _baseline("nsu:NoisySU"),
-    "cips": _baseline("cips:CIPS"),
-    "mcl": _clusterer("mcl:MCL"),
+    "nsu": _baseline("nsu:NoisySU", estimates_prior=True),
+    "cips": _baseline("cips:CIPS", needs_different=True),
+    "mcl": _clusterer("mcl:MCL", needs_different=True),
     "spherepair": _clusterer("spherepair:SpherePair"),
     # Choosing the questions.
     "chosen-questions": _questioner("chosen:ChosenQuestions", scales_itself=True),
@@ -97,7 +108,7 @@ METHODS: dict[str, Method] = {
     "npu": _questioner("npu:NPU", needs_classes=True),
     "cobras": _questioner("cobras:COBRAS"),
     # The floor and the ceilings.
-    "majority": _baseline("majority:Majority", ignores_pairs=True),
+    "majority": _clusterer("majority:Majority", ignores_pairs=True),
     "supervised": _baseline("supervised:SupervisedLogistic", role="ceiling"),
     "supervised-rbf": _baseline("supervised_rbf:SupervisedRBF", role="ceiling"),
     "supervised-boosting": _baseline("supervised_boosting:SupervisedBoosting", role="ceiling"),

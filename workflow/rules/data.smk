@@ -1,38 +1,52 @@
 rule fetch_data:
     """Download a data set. No setting or edit repeats it, so that a run can go on offline."""
     output:
-        path=paths.DOWNLOAD,
-        description=paths.DOWNLOAD + ".json",
+        raw="results/downloads/{download}",
+        description="results/downloads/{download}.json",
     log:
         "logs/fetch_data/{download}.log",
     wildcard_constraints:
-        download=one_of(fits.downloads),
+        download=one_of(DOWNLOADS),
     priority: 2  # an outage should stop the run at its start
     localrule: True  # compute nodes are often offline
     params:
-        call=lambda w: DOWNLOAD_CALL,
-        files=files(lambda w: fits.download_arguments(w.download)),
+        python=python,
+        fetch=download_options,
     message:
         "Downloading {wildcards.download}"
     shell:
-        RUN
+        "{params.python:q} -m sulearn.experiments fetch --name {params.fetch[name]}"
+        " --source {params.fetch[source]:q} --url {params.fetch[url]:q}"
+        " --attempts {params.fetch[download_attempts]} --timeout {params.fetch[download_timeout]}"
+        " --path {output.raw} --description {output.description} > {log} 2>&1"
 
 
 rule prepare_data:
-    """Read and check a data set, and store its features, labels and provenance."""
+    """Read and check a data set, and store its features, classes and provenance."""
     input:
-        unpack(lambda w: fits.prepare_inputs(w.dataset)),
+        unpack(raw_files),
+        memory=MEMORY,
     output:
-        features=paths.FEATURES,
-        labels=paths.LABELS,
-        record=paths.DATA_RECORD,
+        features="results/data/{dataset}/features.npy",
+        labels="results/data/{dataset}/labels.npz",
+        record="results/data/{dataset}/provenance.json",
     log:
         "logs/prepare_data/{dataset}.log",
     priority: 1
+    resources:
+        mem_mb=4000,
+        runtime=10,
     params:
-        call=lambda w: fits.prepare_call(w.dataset),
-        files=files(lambda w: fits.local_file(w.dataset)),
+        python=python,
+        source=lambda w: json.dumps(location(w.dataset).entry),
+        reader=lambda w: location(w.dataset).reader,
+        origin=lambda w: json.dumps(location(w.dataset).origin),
+        code=lambda w: location(w.dataset).digest,
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        RUN
+        "{params.python:q} -m sulearn.experiments prepare --name {wildcards.dataset}"
+        " --source {params.source:q} --reader {params.reader} --origin {params.origin:q}"
+        " --path {input.raw:q} --description {input.description}"
+        " --features {output.features} --labels {output.labels} --record {output.record}"
+        " > {log} 2>&1"

@@ -1,95 +1,126 @@
-# `tree` is empty for this run's results, and "redrawn/" for views of the committed record.
-
-
-rule make_table:
-    """Write one table as Markdown and LaTeX."""
+rule summarise_scores:
+    """Average over trials. The next rules run the same command for other outputs."""
     input:
-        unpack(lambda w: views.results(w.tree, w.experiment)),
+        results=lambda w: results(w.experiment, w.tree),
+        published=lambda w: published(w.experiment),
+        memory=MEMORY,
     output:
-        markdown=paths.TABLE + ".md",
-        latex=paths.TABLE + ".tex",
+        "results/{tree}{experiment}/summary.csv",
+    log:
+        "logs/summarise_scores/{tree}{experiment}.log",
+    localrule: True
+    params:
+        python=python,
+        folder=lambda w: results_folder(w.experiment, w.tree),
+        published=lambda w: [f"--published={path}" for path in published(w.experiment)],
+        code=drawing_code,
+    message:
+        "Writing {output}"
+    shell:
+        "{params.python:q} -m sulearn.reporting draw {params.folder:q} {output}"
+        " {params.published:q} > {log} 2>&1"
+
+
+use rule summarise_scores as make_table with:
+    output:
+        multiext("results/{tree}{experiment}/{table}", ".md", ".tex"),
     log:
         "logs/make_table/{tree}{experiment}/{table}.log",
     wildcard_constraints:
-        table=r"\w+",
-    localrule: True
-    params:
-        call=lambda w: views.table_call(w.experiment, w.table),
-        files=files(),
-    message:
-        "Writing {output.markdown}"
-    shell:
-        RUN
+        table="table|priors|comparison",
 
 
-rule plot_experiment:
-    """Draw an experiment's figure."""
-    input:
-        unpack(lambda w: views.results(**w)),
+use rule summarise_scores as plot_experiment with:
     output:
-        images=multiext(paths.FIGURE, ".pdf", ".png"),
+        report("figures/{tree}{experiment}.png", category="{experiment}"),
+        "figures/{tree}{experiment}.pdf",
     log:
         "logs/plot_experiment/{tree}{experiment}.log",
-    localrule: True
-    params:
-        call=lambda w: views.figure_call(w.experiment),
-        files=files(),
     message:
-        "Drawing {output.images}"
-    shell:
-        RUN
+        "Drawing {output}"
+
+
+use rule summarise_scores as rank_methods with:
+    output:
+        multiext("results/{tree}{experiment}/ranks", ".md", ".tex"),
+        report("figures/{tree}{experiment}-ranks.png", category="{experiment}"),
+        "figures/{tree}{experiment}-ranks.pdf",
+    log:
+        "logs/rank_methods/{tree}{experiment}.log",
 
 
 rule plot_losses:
-    """Draw the paper's Figures 2 and 3, which need no data."""
+    """Draw the paper's Figures 2 and 3."""
+    input:
+        results=lambda w: results(f"{w.scope}theory", w.tree),
+        memory=MEMORY,
     output:
-        images=multiext("figures/{tree}{prefix}{figure}", ".pdf", ".png"),
+        report("figures/{tree}{scope}figure2.png", category="{scope}theory"),
+        report("figures/{tree}{scope}figure3.png", category="{scope}theory"),
+        "figures/{tree}{scope}figure2.pdf",
+        "figures/{tree}{scope}figure3.pdf",
     log:
-        "logs/plot_losses/{tree}{prefix}{figure}.log",
+        "logs/plot_losses/{tree}{scope}figures.log",
     wildcard_constraints:
-        figure="figure[23]",
+        scope="(demo-)?",
     localrule: True
     params:
-        call=lambda w: call(f"sulearn.reporting.figures.losses:write_{w.figure}"),
-        files=files(),
+        python=python,
+        folder=lambda w: results_folder(f"{w.scope}theory", w.tree),
+        code=drawing_code,
     message:
-        "Drawing {output.images}"
+        "Drawing {output}"
     shell:
-        RUN
+        "{params.python:q} -m sulearn.reporting draw {params.folder:q} {output} > {log} 2>&1"
 
 
 rule write_report:
     """Put the verdicts, tables, figures and provenance on one page."""
     input:
-        lambda w: views.report_inputs((w.tree, w.prefix)),
+        results=for_report(results),
+        figures=for_report(figures),
+        published=for_report(lambda name, tree: published(name)),
         template=HOME / "workflow/report/report.html.j2",
     output:
-        report=paths.REPORT,
+        page="results/{tree}{scope}report.html",
     log:
-        "logs/write_report/{tree}{prefix}report.log",
+        "logs/write_report/{tree}{scope}report.log",
+    wildcard_constraints:
+        scope="(reproduction-)?",
     localrule: True
     params:
-        call=lambda w: views.report_call((w.tree, w.prefix)),
-        files=files(lambda w: views.report_files((w.tree, w.prefix))),
+        python=python,
+        folders=for_report(lambda name, tree: [results_folder(name, tree)]),
+        published=HOME / "config/published",
+        demo=[],
+        code=drawing_code,
     message:
-        "Writing {output.report}"
+        "Writing {output.page}"
     shell:
-        RUN
+        "{params.python:q} -m sulearn.reporting report {output.page} {params.folders:q}"
+        " --figures figures/{wildcards.tree} --template {input.template:q}"
+        " --published {params.published:q} {params.demo} > {log} 2>&1"
 
 
-rule summarise_demo:
-    """Write the few lines that the demo ends with."""
-    input:
-        summaries=lambda _: views.demo_summaries(),
+use rule write_report as write_demo_report with:
     output:
-        text=DEMO_SUMMARY,
+        page="results/{tree}{scope}report.html",
+        text="results/{tree}{scope}summary.txt",
+    wildcard_constraints:
+        scope="demo-",
+    params:
+        demo=lambda w, output: ["--demo", "--text", output.text],
+
+
+rule compare:
+    """List how the results in this folder differ from the committed record. It builds nothing."""
     log:
-        "logs/summarise_demo.log",
+        "logs/compare.log",
     localrule: True
     params:
-        call=lambda w: call("sulearn.reporting.demo_summary:write_demo_summary"),
-        files=files(),
+        python=python,
+        record=RECORD,
     message:
-        "Writing {output.text}"
+        "Comparing results/ with the record"
     shell:
-        RUN
+        "{params.python:q} -m sulearn.reporting compare results {params.record:q} 2>&1 | tee {log}"

@@ -16,6 +16,10 @@ properties:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/source"}
+  estimators:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/estimator"}
   experiments:
     type: object
     propertyNames:
@@ -24,7 +28,7 @@ properties:
         - description: That name is taken by a target, a figure or a folder of results.
           not:
             enum: [all, compare, data, demo, downloads, fetch, figure2, figure3, figures, redraw,
-                   redrawn, reference]
+                   redrawn, reference, reproduction]
     additionalProperties:
       if: {required: [layout], properties: {layout: {const: theory}}}
       then: {$ref: "#/$defs/theory"}
@@ -43,15 +47,14 @@ $defs:
   source:
     type: object
     additionalProperties: false
-    required: [positive]
     allOf:
-      - description: Give exactly one of openml_id and file.
-        oneOf:
+      - description: Give its openml_id or its file.
+        anyOf:
           - required: [openml_id]
           - required: [file]
           - required: [susy_rows]
           - required: [bundled]
-    dependentRequired: {openml_id: [target], file: [target]}
+    dependentRequired: {file: [target]}
     properties:
       openml_id: {$ref: "#/$defs/count"}
       file: {type: string}
@@ -77,6 +80,29 @@ $defs:
       rows: {$ref: "#/$defs/count"}
       experiments: {$ref: "#/$defs/names"}
 
+  estimator:
+    type: object
+    additionalProperties: false
+    required: [class]
+    properties:
+      class:
+        description: Write it as module:Class.
+        type: string
+        pattern: '^\w+(\.\w+)*:\w+$'
+      params: {type: object, additionalProperties: {minItems: 1, uniqueItems: true}}
+      label: {type: string}
+      experiments: {$ref: "#/$defs/names"}
+      role: {enum: [label-free, given-prior, ceiling, prior]}
+      needs_prior: {type: boolean}
+      needs_classes: {type: boolean}
+      needs_different: {type: boolean}
+      estimates_prior: {type: boolean}
+      scales_itself: {type: boolean}
+      ignores_pairs: {type: boolean}
+      ignores_different: {type: boolean}
+      transductive: {type: boolean}
+      asks: {type: boolean}
+
   theory:
     type: object
     additionalProperties: false
@@ -88,14 +114,20 @@ $defs:
   experiment:
     type: object
     additionalProperties: false
-    required: [layout, protocol, datasets, methods, settings, test_rows, trials]
+    required: [datasets, methods, settings, test_rows, trials]
     properties:
-      layout: {enum: [table4, figure4, figure5, benchmark, robustness, by-setting]}
+      layout:
+        enum: [by-setting, table4, figure4, figure5, benchmark, robustness, answers, many-classes,
+               questions]
       protocol: {enum: [paper, leak_free]}
       datasets: {$ref: "#/$defs/names"}
       methods: {$ref: "#/$defs/names"}
       su_prior: {enum: [given, km1, km2, pair-likelihood]}
-      metric: {enum: [accuracy, error]}
+      metric:
+        if: {type: array}
+        then: {items: {$ref: "#/$defs/metric"}, minItems: 1, uniqueItems: true}
+        else: {$ref: "#/$defs/metric"}
+      all_classes: {type: boolean}
       flip_labels: {type: boolean}
       trials: {$ref: "#/$defs/count"}
       settings: {type: array, minItems: 1, items: {$ref: "#/$defs/grid"}}
@@ -107,7 +139,11 @@ $defs:
           least_per_class: {$ref: "#/$defs/count"}
           most_per_class: {$ref: "#/$defs/count"}
     allOf:
-      - if: {required: [protocol], properties: {protocol: {const: paper}}}
+      - if:
+          anyOf:
+            - {required: [protocol], properties: {protocol: {const: paper}}}
+            - properties: {settings: {contains: {required: [n_items]}}}
+            - properties: {test_rows: {required: [at_prior]}}
         then:
           properties:
             test_rows: {required: [at_prior], maxProperties: 1, description: Give at_prior alone.}
@@ -125,9 +161,28 @@ $defs:
                   description: This layout shows one setting. For several, use the layout by-setting.
                   maxItems: 1
 
+  metric: {enum: [accuracy, error, balanced_accuracy, auc, calibration_error, adjusted_rand]}
+
   # Each value is one number or a list; a grid stands for every combination.
   grid:
     type: object
+    additionalProperties: {minItems: 1}
+    if: {required: [n_items]}
+    then: {$ref: "#/$defs/in_a_table"}
+    else: {$ref: "#/$defs/at_a_prior"}
+  in_a_table:
+    additionalProperties: false
+    allOf:
+      - description: Give n_pairs, n_answers or n_questions.
+        anyOf: [{required: [n_pairs]}, {required: [n_answers]}, {required: [n_questions]}]
+    properties:
+      n_items: {$ref: "#/$defs/sizes"}
+      n_pairs: {$ref: "#/$defs/sizes"}
+      n_answers: {$ref: "#/$defs/sizes"}
+      n_questions: {$ref: "#/$defs/sizes"}
+      pairing: {$ref: "#/$defs/pairings"}
+      wrong_answers: {$ref: "#/$defs/shares"}
+  at_a_prior:
     additionalProperties: false
     required: [prior, n_pairs, n_unlabeled]
     properties:
@@ -137,6 +192,7 @@ $defs:
       pairing: {$ref: "#/$defs/pairings"}
       random_partners: {$ref: "#/$defs/shares"}
       opposite_partners: {$ref: "#/$defs/shares"}
+      larger_share: {$ref: "#/$defs/priors"}
   priors:
     {type: [number, array], exclusiveMinimum: 0, exclusiveMaximum: 1, items: {$ref: "#/$defs/priors"}}
   sizes: {type: [integer, array], minimum: 1, items: {$ref: "#/$defs/sizes"}}

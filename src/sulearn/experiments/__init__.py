@@ -1,1 +1,1 @@
-"""Data sources, draws, the method registry and the running of trials."""
+"""Data sets, draws, trials and their scores. ``python -m sulearn.experiments`` runs one step."""

@@ -1,4 +1,4 @@
-"""Draw one trial's S, U and test rows from a labelled data set, without replacement."""
+"""Draw one trial's training rows, what is known about them, and its test rows."""
 
 from dataclasses import dataclass
 from math import ceil, sqrt
@@ -7,6 +7,7 @@ import numpy as np
 
 from sulearn.arrays import Indices, Labels
 from sulearn.experiments.settings import Setting
+from sulearn.supervision import Supervision
 
 SAFETY_DEVIATIONS = 5
 CLASS_NAMES = {1: "positive", -1: "negative"}
@@ -25,8 +26,9 @@ class TestRows:
 
 @dataclass(frozen=True)
 class Draw:
-    train: Indices  # first members, second members, then unlabeled rows
+    train: Indices  # in the paper's design: first members, second members, then unlabeled rows
     test: Indices
+    known: Supervision  # about the training rows
 
 
 def shortage(labels: Labels, setting: Setting, test: TestRows) -> str | None:
@@ -34,6 +36,13 @@ def shortage(labels: Labels, setting: Setting, test: TestRows) -> str | None:
 
     The answer holds for every trial, so a mean is never taken over the lucky draws alone.
     """
+    if setting.n_items:
+        n_items, n_classes = _table_size(labels, setting), len(np.unique(labels))
+        if n_items < 2 * n_classes:
+            return f"needs two items a class, and has {n_items} for {n_classes} classes"
+        return None
+    if labels.max() > 1:
+        return f"needs two classes and has {labels.max()}: name the `positive` ones"
     for label, name in CLASS_NAMES.items():
         available = int(np.sum(labels == label))
         if available < (needed := rows_needed(label, setting, test)):
@@ -43,8 +52,9 @@ def shortage(labels: Labels, setting: Setting, test: TestRows) -> str | None:
 
 def rows_needed(label: int, setting: Setting, test: TestRows) -> int:
     """The expected number of rows of one class in a draw, plus five standard deviations."""
-    share = setting.prior if label == 1 else 1 - setting.prior
-    first = _first_member_share(share, setting.pairing)
+    share, first = _positive_shares(setting)
+    if label == -1:
+        share, first = 1 - share, 1 - first
     honest = 1 - setting.random_partners - setting.opposite_partners
     second = honest * first + setting.random_partners * share
     second += setting.opposite_partners * (1 - first)
@@ -59,8 +69,15 @@ def rows_needed(label: int, setting: Setting, test: TestRows) -> int:
 
 
 def draw_trial(labels: Labels, setting: Setting, test: TestRows, seed: int) -> Draw:
-    """Draw disjoint rows with binomial class counts. Check ``shortage`` first."""
-    rng = np.random.default_rng(seed)
+    """Draw rows without replacement, in the setting's design. Check ``shortage`` first."""
+    draw = _draw_table if setting.n_items else _draw_at_prior
+    return draw(labels, setting, test, np.random.default_rng(seed))
+
+
+def _draw_at_prior(
+    labels: Labels, setting: Setting, test: TestRows, rng: np.random.Generator
+) -> Draw:
+    """The paper's design: no row is in two pairs, and class counts are binomial."""
     pools = {label: np.flatnonzero(labels == label) for label in CLASS_NAMES}
     while True:  # a second round takes a five-sigma draw
         classes = _draw_classes(setting, test.at_prior, rng)
@@ -76,23 +93,70 @@ def draw_trial(labels: Labels, setting: Setting, test: TestRows, seed: int) -> D
         rows[classes == label] = chosen[: counts[label]]
         unused.append(chosen[counts[label] :])
     train, at_prior = np.split(rows, [len(rows) - test.at_prior])
+    pairs = np.arange(2 * setting.n_pairs).reshape(2, -1).T
+    known = Supervision(len(train), same=pairs, sample=np.arange(pairs.size, len(train)))
     # Shuffled, so that a test row's position says nothing of its class.
-    return Draw(train, rng.permutation(np.concatenate([at_prior, *unused])))
+    return Draw(train, rng.permutation(np.concatenate([at_prior, *unused])), known)
 
 
-def _first_member_share(share: float, pairing: str) -> float:
-    return share if pairing == "pick-a-row" else share**2 / (share**2 + (1 - share) ** 2)
+def _positive_shares(setting: Setting) -> tuple[float, float]:
+    """The positive class's share of the rows, and of the pairs' first members."""
+    prior, larger = setting.prior, setting.larger_share
+    assert prior is not None
+    if larger is not None:
+        return prior, larger if prior >= 0.5 else 1 - larger
+    if setting.pairing == "pick-a-row":
+        return prior, prior
+    return prior, prior**2 / (prior**2 + (1 - prior) ** 2)
 
 
 def _draw_classes(setting: Setting, n_test: int, rng: np.random.Generator) -> Labels:
     def flip_coins(size: int, positive_share: float) -> Labels:
         return np.where(rng.random(size) < positive_share, 1, -1)
 
-    first = flip_coins(setting.n_pairs, _first_member_share(setting.prior, setting.pairing))
+    prior, paired = _positive_shares(setting)
+    first = flip_coins(setting.n_pairs, paired)
     lot = rng.random(setting.n_pairs)
     second = np.select(
         [lot < setting.random_partners, lot < setting.random_partners + setting.opposite_partners],
-        [flip_coins(setting.n_pairs, setting.prior), -first],
+        [flip_coins(setting.n_pairs, prior), -first],
         default=first,
     )
-    return np.concatenate([first, second, flip_coins(setting.n_unlabeled + n_test, setting.prior)])
+    return np.concatenate([first, second, flip_coins(setting.n_unlabeled + n_test, prior)])
+
+
+def _table_size(labels: Labels, setting: Setting) -> int:
+    """A small set keeps a third of its rows for the test."""
+    return min(setting.n_items, 2 * len(labels) // 3)
+
+
+def _draw_table(labels: Labels, setting: Setting, test: TestRows, rng: np.random.Generator) -> Draw:
+    """A table at the set's own class shares, and pairs among its rows.
+
+    A method that cannot choose its questions is given as many random pairs instead.
+    """
+    n_items = _table_size(labels, setting)
+    rows = rng.choice(len(labels), min(n_items + test.at_prior, len(labels)), replace=False)
+    train, held_out = np.split(rows, [n_items])
+    classes = labels[train]
+    similar = _similar_pairs(classes, setting, rng)
+
+    n_random = setting.n_answers + setting.n_questions
+    first = rng.integers(n_items, size=n_random)
+    second = (first + rng.integers(1, n_items, size=n_random)) % n_items
+    same = (classes[first] == classes[second]) ^ (rng.random(n_random) < setting.wrong_answers)
+    known = Supervision(n_items, same=similar).with_answers(np.column_stack([first, second]), same)
+    return Draw(train, held_out, known)
+
+
+def _similar_pairs(classes: Labels, setting: Setting, rng: np.random.Generator) -> Indices:
+    """Matched pairs are equally likely among all that share a class."""
+    _, codes, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    n_partners = counts[codes] - 1
+    weights = n_partners if setting.pairing == "matched" else n_partners > 0
+    pairs = []
+    for first in rng.choice(len(classes), setting.n_pairs, p=weights / weights.sum()):
+        is_wrong = rng.random() < setting.wrong_answers and len(counts) > 1
+        partners = np.flatnonzero((classes == classes[first]) ^ is_wrong)
+        pairs.append((first, rng.choice(partners[partners != first])))
+    return np.array(pairs)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sulearn.atomic import write_text
 
-FORMAT_VERSION = 1  # of provenance.json and the scores beside it; see docs/workflow.md
+FORMAT_VERSION = 2  # of provenance.json and the scores beside it; see docs/workflow.md
 
 
 def record_provenance(*, runs: list[str], provenance: str, experiment: dict[str, Any]) -> None:
@@ -21,12 +21,25 @@ def record_provenance(*, runs: list[str], provenance: str, experiment: dict[str,
         environments=[environment for fit in fits for environment in fit["environments"]],
         cpu_seconds=sum(fit["cpu_seconds"] for fit in fits),
         code={method: fit["code"] for method, fit in records[0]["methods"].items()},
-        data={name: record["data"] for name, record in by_dataset.items()},
-        seconds_per_trial={
-            name: {method: fit["seconds_per_trial"] for method, fit in record["methods"].items()}
+        data={
+            name: _as_used(record["data"], experiment["all_classes"])
             for name, record in by_dataset.items()
         },
+        **{
+            times: {
+                name: {method: fit[times] for method, fit in record["methods"].items()}
+                for name, record in by_dataset.items()
+            }
+            for times in ("seconds_per_trial", "seconds_by_setting")
+        },
     )
+
+
+def _as_used(facts: dict[str, Any], all_classes: bool) -> dict[str, Any]:
+    counts = facts.pop("all_class_counts")
+    if all_classes:
+        return {**facts, "class_counts": counts, "positives": None, "negatives": None}
+    return facts
 
 
 def write_provenance(

@@ -1,79 +1,190 @@
-"""Run one method on one draw, and score it."""
+"""Run one method on one draw, showing it only what its registry entry allows, and score it."""
 
+import inspect
 import time
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sulearn.arrays import Matrix
-from sulearn.baselines.task import Answer, Task
+from sulearn.arrays import Labels, Matrix, Vector
 from sulearn.errors import FitError, UnusableDataError
-from sulearn.experiments.data.prepared import PreparedData
-from sulearn.experiments.draws import Draw
-from sulearn.experiments.settings import Setting
+from sulearn.experiments.data.prepared import PreparedData, by_size
+from sulearn.experiments.draws import Draw, TestRows
+from sulearn.experiments.metrics import Answer, measure
+from sulearn.experiments.settings import Setting, derive_seed
+from sulearn.features.scaling import FeatureScaling
 from sulearn.registry import Method
+from sulearn.supervision import KINDS, Supervision
 
 # Anything else is a fault of the code or the machine, and fails the job.
 METHOD_FAILURES = (FitError, UnusableDataError, np.linalg.LinAlgError, FloatingPointError)
 
 
 @dataclass(frozen=True)
+class Protocol:
+    """How an experiment scales features and scores labels."""
+
+    name: str  # "paper" or "leak_free"
+    test_rows: TestRows
+    flip_labels: bool = False
+
+
+@dataclass(frozen=True)
 class Outcome:
     status: str  # "ok", "failed" or "skipped"
     reason: str = ""
-    accuracy: float | None = None  # a fraction, with no flipping of labels
+    metrics: dict[str, float] = field(default_factory=dict)
     prior: float | None = None  # the method's own estimate
     seconds: float = 0.0  # CPU time to fit and predict
 
 
+@dataclass
+class Oracle:
+    """Says whether rows share a class. Asking again repeats an answer, a wrong one too."""
+
+    _classes: Labels
+    _left: int
+    _wrong_answers: float
+    _seed: int
+
+    def __call__(self, pairs: ArrayLike) -> np.ndarray:
+        asked = np.sort(Supervision(len(self._classes), same=pairs).same, axis=1)
+        self._left -= len(asked)
+        if self._left < 0:
+            raise FitError("The method asked more questions than the setting allows.")
+        lots = np.array([derive_seed(self._seed, *pair) / 2**32 for pair in asked.tolist()])
+        return np.equal(*self._classes[asked].T) ^ (lots < self._wrong_answers)
+
+
 def run_trial(
     method: Method,
-    protocol: str,
+    protocol: Protocol,
     data: PreparedData,
     setting: Setting,
     draw: Draw,
     seed: int,
-    su_prior: float | None,
+    estimated_prior: float | None = None,
 ) -> Outcome:
-    """Show ``method`` only what its role allows. ``protocol`` names a module of ``protocols``."""
-    rules, run = import_module(protocol), import_module(method.module).run
-    train, test = _fill_gaps(data.features[draw.train], data.features[draw.test])
-    if not method.scales_itself:
-        train, test = rules.scale(train, test, data)
-    first, second, unlabeled = np.split(train, [setting.n_pairs, 2 * setting.n_pairs])
-    prior = su_prior if method.needs_prior else None
-    if method.role in ("given-prior", "ceiling"):
-        prior = setting.prior
-    labels = data.labels[draw.train] if method.role == "ceiling" else None
-    task = Task(first, second, unlabeled, test, seed, prior, labels)
-
+    """``estimated_prior`` is another method's estimate, for a method that needs one."""
+    is_informed = method.role in ("given-prior", "ceiling")
+    labels, prior = _orient(data.labels, setting, is_informed)
+    train, test = _features(data, draw, None if method.scales_itself else protocol.name)
+    estimator = _build(
+        method,
+        random_state=seed,
+        prior=prior if is_informed and labels.max() == 1 else estimated_prior,
+        n_classes=len(np.unique(labels[draw.train])) if method.needs_classes else None,
+    )
     start = time.process_time()
     try:
-        answer = run(task, **method.options)
+        if method.asks:
+            oracle = Oracle(labels[draw.train], setting.n_questions, setting.wrong_answers, seed)
+            estimator.fit_by_asking(train, oracle, setting.n_questions)
+        else:
+            known = _shown(method, estimator, draw.known, labels[draw.train])
+            rows = np.concatenate([train, test]) if method.transductive else train
+            estimator.fit(rows, known.replace(n_items=len(rows)))
+        answer = _answer(method, estimator, test) if method.role != "prior" and len(test) else None
     except METHOD_FAILURES as failure:
         return Outcome("failed", str(failure), seconds=time.process_time() - start)
     seconds = time.process_time() - start
 
-    _check_answer(answer, method, len(test))
-    accuracy = None
-    if answer.labels is not None:
-        accuracy = rules.accuracy(np.asarray(answer.labels), data.labels[draw.test], setting.prior)
-    estimate = None if answer.prior is None else float(answer.prior)
-    return Outcome("ok", accuracy=accuracy, prior=estimate, seconds=seconds)
+    metrics, estimate = {}, None
+    if answer is not None:
+        if not setting.n_items:
+            answer = answer.against_the_rest(_positive(answer, estimator, train[draw.known.sample]))
+        # With equal classes, nothing in the pairs or the rows can say which one is positive.
+        rename = bool(setting.n_items) or protocol.flip_labels or prior == 0.5
+        truth = labels[draw.test]
+        metrics = measure(answer, truth, _weights(truth, prior, protocol.test_rows), rename)
+    if method.estimates_prior:
+        estimate = float(estimator.prior_)
+        if not 0 <= estimate <= 1:
+            raise TypeError(f"{method.estimator} must give a `prior_` between 0 and 1.")
+        metrics |= {"abs_error": abs(estimate - prior), "prior_bias": estimate - prior}
+    return Outcome("ok", metrics=metrics, prior=estimate, seconds=seconds)
 
 
-def _fill_gaps(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
-    """Replace each missing number by its column's mean over the training rows."""
+def _orient(labels: Labels, setting: Setting, is_informed: bool) -> tuple[Labels, float]:
+    """Return the classes as the method can know them, and the share of class 1.
+
+    A method that sees neither labels nor the prior can only call the larger class positive.
+    """
+    if setting.prior is None:
+        labels = by_size(labels)
+        return labels, float(np.mean(labels == 1))
+    if setting.prior < 0.5 and not is_informed:
+        return -labels, 1 - setting.prior
+    return labels, setting.prior
+
+
+def _features(data: PreparedData, draw: Draw, scaling: str | None) -> list[Matrix]:
+    """Return the training and test rows, with a gap filled by the training rows' mean."""
+    train, test = data.features[draw.train], data.features[draw.test]
     means = np.nansum(train, axis=0) / np.maximum(np.sum(~np.isnan(train), axis=0), 1)
-    return np.where(np.isnan(train), means, train), np.where(np.isnan(test), means, test)
+    parts = [np.where(np.isnan(rows), means, rows) for rows in (train, test)]
+    if scaling is None:
+        return parts
+    scale = data.z_scores if scaling == "paper" else FeatureScaling.fit(parts[0]).transform
+    return [scale(rows) for rows in parts]
 
 
-def _check_answer(answer: Answer, method: Method, n_test: int) -> None:
-    labels = np.asarray(answer.labels)
-    if method.role != "prior" and (labels.shape != (n_test,) or set(labels.tolist()) - {-1, 1}):
-        raise TypeError(
-            f"{method.module} must answer with +1 or -1 for each of {n_test} test rows."
-        )
-    if method.estimates_prior and (answer.prior is None or not 0 <= answer.prior <= 1):
-        raise TypeError(f"{method.module} must answer with a prior between 0 and 1.")
+def _build(method: Method, **offered: Any) -> Any:
+    """Set those of the offered parameters that the class has, and its entry leaves open."""
+    open_names = inspect.signature(resolve_name(method.estimator)).parameters.keys() - method.params
+    return method.build(**{k: v for k, v in offered.items() if v is not None and k in open_names})
+
+
+def _shown(method: Method, estimator: Any, known: Supervision, labels: Labels) -> Supervision:
+    takes = getattr(estimator, "takes", KINDS)
+    is_ceiling = method.role == "ceiling"
+    if is_ceiling:
+        known = known.replace(labels=dict(enumerate(labels.tolist())))
+    if method.ignores_pairs or (is_ceiling and "same" not in takes):
+        known = known.replace(same=None, different=None)
+    if method.ignores_different:
+        known = known.replace(different=None)
+    known.check_kinds(takes, type(estimator).__name__)
+    return known
+
+
+def _answer(method: Method, estimator: Any, test: Matrix) -> Answer:
+    labels = estimator.labels_[-len(test) :] if method.transductive else estimator.predict(test)
+    labels = np.asarray(labels)
+    scores = probabilities = None
+    if hasattr(estimator, "predict_proba") and not method.transductive:
+        scores = probabilities = np.asarray(estimator.predict_proba(test))
+    if hasattr(estimator, "decision_function") and not method.transductive:
+        scores = np.asarray(estimator.decision_function(test))
+    if scores is not None and scores.ndim == 1:
+        scores = np.outer(scores, [-1, 1])
+
+    found = [-1, 1] if np.isin(labels, (-1, 1)).all() else np.unique(labels)
+    classes = np.asarray(getattr(estimator, "classes_", found))
+    if labels.shape != (len(test),) or not np.isin(labels, classes).all():
+        raise TypeError(f"{method.estimator} must predict one of its classes for each row.")
+    for matrix in (m for m in (scores, probabilities) if m is not None):
+        if matrix.shape != (len(test), len(classes)):
+            raise TypeError(f"{method.estimator} must give a score for each of its `classes_`.")
+        if not np.isfinite(matrix).all():
+            raise FitError("Some of its scores are not finite.")
+    return Answer(classes, labels, scores, probabilities)
+
+
+def _positive(answer: Answer, estimator: Any, unlabeled: Matrix) -> Any:
+    """Class 1 or, where a method has other names than ±1, the commonest among the unlabeled."""
+    if np.isin(answer.classes, (-1, 1)).all():
+        return 1
+    labels = estimator.predict(unlabeled) if hasattr(estimator, "predict") else estimator.labels_
+    names, counts = np.unique(labels, return_counts=True)
+    return names[counts.argmax()]
+
+
+def _weights(truth: Labels, prior: float, test_rows: TestRows) -> Vector:
+    """Rows drawn class by class are weighed to the prior, so accuracy is π·TPR + (1 - π)·TNR."""
+    if test_rows.at_prior:
+        return np.full(len(truth), 1 / len(truth))
+    return np.where(truth == 1, prior / np.sum(truth == 1), (1 - prior) / np.sum(truth == -1))

@@ -1,4 +1,4 @@
-"""Turn a source into features and ±1 labels, check it against its config entry, and record it."""
+"""Turn a source into features and classes, check it against its config entry, and record it."""
 
 import hashlib
 import json
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from sulearn.arrays import Labels
 from sulearn.atomic import write_text
-from sulearn.experiments.data.prepared import PreparedData
+from sulearn.experiments.data.prepared import PreparedData, by_size
 
 logger = logging.getLogger(__name__)
 
+MOST_CLASSES = 100
 # YAML reads these unquoted words as booleans.
 _BOOLEAN_SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
@@ -28,7 +29,7 @@ def prepare_data(
     name: str,
     source: dict[str, Any],
     reader: str,
-    origin: dict[str, Any],
+    origin: dict[str, Any] | None = None,
     path: str | None = None,
     description: str | None = None,
 ) -> None:
@@ -36,26 +37,36 @@ def prepare_data(
     if description:
         downloaded = json.loads(Path(description).read_bytes())
         origin, source = downloaded["origin"], _apply_description(source, downloaded)
+    assert origin is not None
     try:
+        if "target" not in source and "bundled" not in source:
+            raise ValueError("it has no default target. Name the column of classes in `target`.")
         raw = import_module(reader).read(path and Path(path), source)
         labelled = raw.classes != ""
         values = np.ascontiguousarray(raw.features[labelled, : source.get("first_features")])
-        signs = label_rows(raw.classes[labelled], source["positive"])
+        classes = by_size(raw.classes[labelled])
+        if has_positive := "positive" in source:
+            targets = label_rows(raw.classes[labelled], source["positive"])
+        else:
+            targets = classes
+            _check_classes(len(np.unique(classes)))
         _check_features(values, source.get("features"))
     except (ValueError, EOFError, OSError) as error:
         raise ValueError(f"Data set {name!r} ({origin['source']}): {error}") from error
 
-    PreparedData.from_arrays(values, signs).save(features, labels)
+    PreparedData.from_arrays(values, targets, classes).save(features, labels)
     content = hashlib.sha256(values.data)
-    content.update(signs.data)
+    content.update(targets.data)
     facts = {
         **origin,
         "content_sha256": content.hexdigest(),  # the same whatever the file's format or source
-        "rows": len(signs),
+        "rows": len(targets),
         "rows_at_source": source.get("rows"),
         "features": values.shape[1],
-        "positives": int(np.sum(signs == 1)),
-        "negatives": int(np.sum(signs == -1)),
+        "positives": int(np.sum(targets == 1)) if has_positive else None,
+        "negatives": int(np.sum(targets == -1)) if has_positive else None,
+        "class_counts": _falling_counts(targets),
+        "all_class_counts": _falling_counts(classes),
         "missing_values": int(np.isnan(values).sum()),
         "rows_without_class": int(np.sum(~labelled)),
         "columns_left_out": raw.left_out,
@@ -94,10 +105,30 @@ def _names_class(wanted: Any, text: str) -> bool:
 
 
 def _apply_description(source: dict[str, Any], description: dict[str, Any]) -> dict[str, Any]:
-    """Drop the columns that OpenML marks as ids, and take its target where the entry says to."""
-    ignore = [*source.get("ignore", []), *description.get("ignore", [])]
-    target = description["target"] if source.get("target_from_openml") else source["target"]
-    return {**source, "ignore": ignore, "target": target}
+    """Drop the columns that OpenML marks as ids, and take its target unless the entry insists.
+
+    OpenML may join a list with commas, name absent columns, and give no target or several.
+    """
+    marked = description.get("ignore") or []
+    marked = [marked] if isinstance(marked, str) else list(filter(None, marked))
+    parts = [part.strip(" \"'") for names in marked for part in names.split(",")]
+    applied = {**source, "ignore_if_present": [*marked, *parts]}
+    target = description.get("target")
+    if target and "," not in target and source.get("target_from_openml", "target" not in source):
+        applied["target"] = target
+    return applied
+
+
+def _falling_counts(classes: Labels) -> list[int]:
+    return sorted(np.unique(classes, return_counts=True)[1].tolist(), reverse=True)
+
+
+def _check_classes(count: int) -> None:
+    if not 2 <= count <= MOST_CLASSES:
+        raise ValueError(
+            f"its target takes {count:,} value(s), but there must be 2 to {MOST_CLASSES} classes. "
+            "Check `target`, or name the `positive` classes."
+        )
 
 
 def _check_features(features: NDArray[Any], expected: int | None) -> None:

@@ -8,20 +8,29 @@ import numpy as np
 
 from sulearn.arrays import Labels, Matrix, Vector
 from sulearn.atomic import atomic_path
+from sulearn.base import names_by_size
+
+
+def by_size(classes: np.ndarray) -> Labels:
+    """Rename two classes 1 (the larger) and -1, and more 1 to K by falling size."""
+    _, codes, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    return names_by_size(counts)[codes]
 
 
 @dataclass(frozen=True)
 class PreparedData:
     features: Matrix  # unscaled, with NaN for a missing number
-    labels: Labels
+    labels: Labels  # +1 and -1 where the source names a positive class, else `classes`
+    classes: Labels  # every class of the source, named by size
     mean: Vector  # each column's, over the whole set
     deviation: Vector  # 1 for a constant column
 
     @classmethod
-    def from_arrays(cls, features: Matrix, labels: Labels) -> Self:
+    def from_arrays(cls, features: Matrix, labels: Labels, classes: Labels | None = None) -> Self:
         constant = np.nanmin(features, axis=0) == np.nanmax(features, axis=0)
         deviation = np.where(constant, 1.0, np.nanstd(features, axis=0))
-        return cls(features, labels, np.nanmean(features, axis=0), deviation)
+        classes = labels if classes is None else classes
+        return cls(features, labels, classes, np.nanmean(features, axis=0), deviation)
 
     @classmethod
     def load(cls, features: str | Path, labels: str | Path) -> Self:
@@ -33,4 +42,8 @@ class PreparedData:
         with atomic_path(features) as temporary:
             np.save(temporary, self.features)
         with atomic_path(labels) as temporary:
-            np.savez(temporary, labels=self.labels, mean=self.mean, deviation=self.deviation)
+            np.savez(temporary, **{k: v for k, v in vars(self).items() if k != "features"})
+
+    def z_scores(self, rows: Matrix) -> Matrix:
+        """The paper's scaling, as inferred. It leaks: the whole set has another class ratio."""
+        return (rows - self.mean) / self.deviation

@@ -2,13 +2,13 @@
 
 import csv
 import time
-from typing import Any
 
 import numpy as np
 
 from sulearn.atomic import atomic_path
+from sulearn.experiments.environment import describe_environment
 from sulearn.experiments.provenance import write_provenance
-from sulearn.experiments.seeds import derive_seed
+from sulearn.experiments.settings import derive_seed
 from sulearn.experiments.theory.convexity import convexity, unbounded_qp
 from sulearn.experiments.theory.theorems import (
     Measurement,
@@ -21,7 +21,7 @@ CHECKS = (unbiasedness, variance_by_weight, convexity, excess_risk, unbounded_qp
 
 
 def check_theory(
-    *, measurements: str, provenance: str, name: str, seed: int, repeats: int, stamp: dict[str, Any]
+    *, measurements: str, provenance: str, name: str, seed: int, repeats: int, code: str
 ) -> None:
     with atomic_path(measurements) as path, path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -35,8 +35,8 @@ def check_theory(
     write_provenance(
         provenance,
         {"name": name, "layout": "theory", "seed": seed, "repeats": repeats, "partial": []},
-        environments=[stamp["environment"]],
+        environments=[describe_environment()],
         cpu_seconds=time.process_time(),
-        code={"theory": stamp["code"]},
+        code={"theory": code},
         data={},
     )

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sulearn.orchestration.config import ConfigError
+from sulearn.experiments.planning.code_digest import code_digest, digest
+from sulearn.experiments.planning.config import ConfigError
 
 _READERS = "sulearn.experiments.data"
 _SUFFIXES = (".arff", ".arff.gz", ".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", ".parquet")
@@ -14,25 +15,40 @@ _SUFFIXES = (".arff", ".arff.gz", ".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx",
 
 @dataclass(frozen=True)
 class Location:
+    entry: dict[str, Any]  # the keys of its config entry that say how to read it
     reader: str  # a module, named so that editing one reader prepares only its own data sets again
     download: str | None = None  # the file's name in the folder of downloads
     path: Path | None = None  # a local file
     origin: dict[str, str] = field(default_factory=dict)  # what the provenance says
 
+    @property
+    def digest(self) -> str:
+        """All that the prepared data depends on. Moving a local file changes nothing."""
+        return digest(self.entry, self.origin, code_digest(f"{_READERS}.prepare", self.reader))
 
-def locate(name: str, source: dict[str, Any], data_dir: str | None) -> Location:
-    if "bundled" in source:
-        return Location(f"{_READERS}.read_bundled", origin={"source": "bundled"})
-    if "file" not in source and data_dir is None:
+
+def locate(
+    name: str, source: dict[str, Any], data_dir: str | None, start: Path = Path()
+) -> Location:
+    """A ``file`` comes first, so it can replace a built-in source.
+
+    A relative path starts from the working folder or else from ``start``, where the run began.
+    """
+    entry = {key: source[key] for key in sorted(source.keys() - {"experiments", "file"})}
+    if "file" in source:
+        path = _resolve(source["file"], start)
+    elif "bundled" in source:
+        return Location(entry, f"{_READERS}.read_bundled", origin={"source": "bundled"})
+    elif data_dir is None:
         download = download_name(source)
-        return Location(_reader(download, source), download=download)
-
-    path = Path(source["file"]).expanduser() if "file" in source else _find(name, str(data_dir))
+        return Location(entry, _reader(download, source), download=download)
+    else:
+        path = _find(name, _resolve(data_dir, start))
     if not path.is_file():
         raise ConfigError(f"Data set {name!r}: there is no file {path}. Check its `file` entry.")
     # The checksum, unlike a time stamp, also catches a file replaced by an older one.
     origin = {"source": "local copy", "sha256": _checksum(path)}
-    return Location(_reader(path.name, source), path=path, origin=origin)
+    return Location(entry, _reader(path.name, source), path=path, origin=origin)
 
 
 def download_name(source: dict[str, Any]) -> str | None:
@@ -46,18 +62,23 @@ def _reader(file_name: str | None, source: dict[str, Any]) -> str:
     suffix = Path(str(file_name).lower().removesuffix(".gz")).suffix
     if suffix == ".arff":
         return f"{_READERS}.read_arff"
-    return f"{_READERS}.read_{'susy' if 'susy_rows' in source and suffix == '.csv' else 'table'}"
+    is_susy = "susy_rows" in source and suffix in (".csv", ".zip") and not source.get("header")
+    return f"{_READERS}.read_{'susy' if is_susy else 'table'}"
 
 
-def _find(name: str, data_dir: str) -> Path:
-    folder = Path(data_dir).expanduser()
+def _resolve(written: str, start: Path) -> Path:
+    path = Path(written).expanduser()
+    return start / path if not path.exists() and (start / path).exists() else path
+
+
+def _find(name: str, folder: Path) -> Path:
     if not folder.is_dir():
-        raise ConfigError(f"data_dir is {data_dir}, which is not a folder.")
+        raise ConfigError(f"data_dir is {folder}, which is not a folder.")
     wanted = {f"{name}{suffix}".casefold() for suffix in _SUFFIXES}
     found = sorted(path for path in folder.iterdir() if path.name.casefold() in wanted)
     if not found:
         raise ConfigError(
-            f"Data set {name!r} is not in data_dir ({data_dir}). Add {name} with one of the "
+            f"Data set {name!r} is not in data_dir ({folder}). Add {name} with one of the "
             f"endings {', '.join(_SUFFIXES)}, leave it out with `datasets`, or unset data_dir."
         )
     if len(found) > 1:

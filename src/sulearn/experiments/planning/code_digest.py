@@ -1,0 +1,115 @@
+"""Make code a dependency of the jobs that run it. Snakemake itself ignores imported modules."""
+
+import ast
+import hashlib
+import json
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module, metadata
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# Adding a method must not refit the others. A method's own entry is part of its recipe.
+_UNTRACKED = {"sulearn.registry"}
+_LAZY = {"sulearn", "sulearn.baselines"}  # packages that load each public name on first use
+_NUMERICAL = {"numpy", "scipy", "sklearn"}  # every job rests on these, if only through others
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "arff": "liac-arff", "PIL": "pillow", "yaml": "pyyaml"}
+
+
+class _Module(NamedTuple):
+    code: str  # without comments and docstrings
+    imports: set[str]
+    words: set[str]  # the names that it may take from a package
+
+
+def digest(*facts: Any) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def code_digest(*targets: str) -> str:
+    """Hash each ``module`` or ``module:Class``, its own imports, and its libraries' versions."""
+    modules, libraries = imported_modules(*targets)
+    versions = {name: _version(name) for name in libraries | _NUMERICAL}
+    return digest({name: _parse(name).code for name in modules}, versions, sys.version_info[:2])
+
+
+@cache
+def imported_modules(*targets: str) -> tuple[set[str], set[str]]:
+    """Return the modules that the targets import, directly or not, and the libraries.
+
+    A library is an installed package other than sulearn and a target's own.
+    """
+    own = {"sulearn", *(_top(target) for target in targets)} - _NUMERICAL
+    modules: set[str] = set()
+    libraries: set[str] = set()
+    pending = [(module, {name}) for module, _, name in (t.partition(":") for t in targets)]
+    while pending:
+        name, words = pending.pop()
+        if name in modules or name in _UNTRACKED or not (path := find_source(name)):
+            continue
+        if _top(name) not in own and {"site-packages", "dist-packages"} & set(path.parts):
+            libraries.add(_top(name))
+        elif name in _LAZY:
+            homes = import_module(name).PUBLIC_MODULES
+            pending += [(homes[word], set()) for word in words & homes.keys()]
+        else:
+            modules.add(name)
+            module = _parse(name)
+            pending += [(imported, module.words) for imported in module.imports]
+            pending += [(parent, set()) for parent in _parents(name)]
+    return modules, libraries
+
+
+@cache
+def find_source(module: str) -> Path | None:
+    """Find a module's file without importing anything. The standard library is left out."""
+    top, *parts = module.split(".")
+    if top in sys.stdlib_module_names or not (spec := find_spec(top)):
+        return None
+    if not parts:
+        return Path(spec.origin) if spec.origin else None
+    stems = [Path(folder, *parts) for folder in spec.submodule_search_locations or []]
+    paths = (path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")))
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _top(name: str) -> str:
+    return name.partition(":")[0].partition(".")[0]
+
+
+def _parents(name: str) -> Iterable[str]:
+    return (name[:end] for end, character in enumerate(name) if character == ".")
+
+
+@cache
+def _version(top: str) -> list[str]:
+    try:
+        return [metadata.version(_DISTRIBUTIONS.get(top, top))]
+    except metadata.PackageNotFoundError:  # the slow way, for a package of another name
+        return [metadata.version(name) for name in metadata.packages_distributions().get(top, [])]
+
+
+@cache
+def _parse(name: str) -> _Module:
+    path = find_source(name)
+    assert path is not None
+    if path.suffix != ".py":
+        return _Module(hashlib.sha256(path.read_bytes()).hexdigest(), set(), set())
+    package = name if path.name == "__init__.py" else name.rpartition(".")[0]
+    tree = ast.parse(path.read_bytes(), path)
+    imports, words = set(), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imports |= {part for a in node.names for part in (a.name, *_parents(a.name))}
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            home = resolve_name("." * node.level + (node.module or ""), package)
+            words |= {alias.name for alias in node.names}
+            imports |= {home, *(f"{home}.{alias.name}" for alias in node.names)}
+        elif isinstance(node, ast.Attribute):
+            words.add(node.attr)
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+    return _Module(ast.unparse(tree), imports, words)
