@@ -1,0 +1,90 @@
+"""A Gaussian mixture with equivalence constraints (Shental et al., 2003)."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.chunklets import relevant_components
+from sulearn.baselines.clusterer import Seed
+from sulearn.baselines.gaussian_em import Mixture, Ties, fit_mixture, moments_of
+from sulearn.baselines.held_out import choose_setting, quick_clusters
+from sulearn.baselines.requirements import check_candidates
+from sulearn.baselines.scorers import SoftClusterer
+from sulearn.supervision import Supervision
+
+_MAX_COMPONENTS = 30
+_STARTS = ("k-means", "rca")
+_RCA_SHRINKAGE = 0.1
+
+
+class ConstrainedMixture(SoftClusterer):
+    """A Gaussian mixture in which linked rows share a component, and dissimilar rows don't.
+
+    It models the rows' 30 leading principal components, and takes every answer to be right.
+    Held-out pairs choose the start, and how alike the components' covariances are.
+
+    Parameters
+    ----------
+    n_classes : int, default=2
+    poolings : sequence of float
+        The candidates, above 0 and at most 1, for how far each covariance moves towards the
+        common one.
+    n_folds : int, default=3
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    start_ : {"k-means", "rca"}
+    pooling_ : float
+    mixture_ : named tuple of ``shares``, ``means`` and ``covariances``
+        In the coordinates ``(X - mean_) @ components_``.
+    """
+
+    takes = frozenset({"same", "different", "groups"})
+
+    def __init__(
+        self,
+        n_classes: int = 2,
+        *,
+        poolings: Sequence[float] = (1.0, 0.5, 0.05),
+        n_folds: int = 3,
+        random_state: Seed = 0,
+    ) -> None:
+        super().__init__(n_classes, random_state=random_state)
+        self.poolings = poolings
+        self.n_folds = n_folds
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        poolings = check_candidates(self.poolings, "poolings", most=1)
+        folds = known.folds(self.n_folds, np.random.default_rng(seed))
+        self.mean_ = X.mean(axis=0)
+        self.components_ = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))[1][:, -_MAX_COMPONENTS:]
+        rows = (X - self.mean_) @ self.components_
+        moments = moments_of(rows)
+
+        def relax(shown: Supervision, start: str) -> Iterator[tuple[Mixture, Matrix]]:
+            """Fit at each pooling in turn, from the fit at the stronger one before it."""
+            ties, chances = Ties(shown), self._first_chances(rows, shown, start, seed)
+            for pooling in poolings:
+                mixture, chances = fit_mixture(rows, moments, ties, chances, pooling)
+                yield mixture, chances
+
+        def cluster(shown: Supervision) -> Iterator[Indices]:
+            for start in _STARTS:
+                for mixture, _ in relax(shown, start):
+                    yield mixture.log_joint(moments).argmax(axis=1)
+
+        settings = list(product(_STARTS, poolings))
+        self.start_, self.pooling_ = choose_setting(settings, cluster, known, folds)
+        self.mixture_, chances = list(relax(known, self.start_))[poolings.index(self.pooling_)]
+        return chances.argmax(axis=1)
+
+    def _first_chances(self, rows: Matrix, known: Supervision, start: str, seed: int) -> Matrix:
+        if start == "rca":
+            rows = rows @ relevant_components(rows, known, _RCA_SHRINKAGE)[:, : self.n_classes - 1]
+        return np.eye(self.n_classes)[quick_clusters(rows, self.n_classes, seed)]
+
+    def _scores(self, X: Matrix) -> Matrix:
+        return self.mixture_.log_joint(moments_of((X - self.mean_) @ self.components_))

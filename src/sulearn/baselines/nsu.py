@@ -1,0 +1,104 @@
+"""Learning from noisy similar pairs and unlabeled rows (Wu et al., 2022)."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sulearn.arrays import Features, Matrix
+from sulearn.baselines.clusterer import Seed
+from sulearn.baselines.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.requirements import check_candidates
+from sulearn.baselines.row_risks import count_samples, su_table
+from sulearn.baselines.scorers import LinearScorer
+from sulearn.risk import MIN_DISTANCE_FROM_HALF, check_prior, similar_share
+from sulearn.su.priors.kernel_mean import mixture_proportion
+from sulearn.supervision import Supervision
+
+_MAX_PAIRS = 500  # of each kind, for KM2, whose cost grows faster than their square
+_MAX_GAMMA = 0.88  # as in the authors' code
+
+
+class NoisySU(LinearScorer):
+    """A linear classifier for similar pairs of which a share really differ.
+
+    It minimises the squared SU risk, corrected for that share.
+
+    Parameters
+    ----------
+    prior, noise : float or None, default=None
+        The positive class's share of the unlabeled rows, and the share of the pairs that differ.
+        Give both or neither. KM2 estimates them, and calls the larger class positive.
+    alphas : sequence of float
+        The penalties to choose from.
+    n_folds : int, default=5
+    random_state : int, RandomState or None, default=0
+
+    Attributes
+    ----------
+    coef_ : array of shape (1, n_features)
+    intercept_ : array of shape (1,)
+    prior_, noise_, alpha_ : float
+    """
+
+    def __init__(
+        self,
+        *,
+        prior: float | None = None,
+        noise: float | None = None,
+        alphas: Sequence[float] = ALPHAS,
+        n_folds: int = 5,
+        random_state: Seed = 0,
+    ) -> None:
+        self.prior = prior
+        self.noise = noise
+        self.alphas = alphas
+        self.n_folds = n_folds
+        self.random_state = random_state
+
+    def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
+        """Fit to the rows ``X`` and the similar pairs ``y``."""
+        X, known, folds, rng = self._start(X, y)
+        alphas = check_candidates(self.alphas, "alphas")
+        if self.prior is None and self.noise is None:
+            self.prior_, self.noise_ = _estimate_rates(X, known, rng)
+        else:
+            self.prior_, self.noise_ = _check_rates(self.prior, self.noise)
+        weights, self.alpha_, _ = fit_linear_risk(
+            X, count_samples(known), [su_table(self.prior_, self.noise_)], alphas, folds
+        )
+        self._keep(weights)
+        return self
+
+
+def rates_from_proportions(gamma: float, kappa: float) -> tuple[float, float]:
+    """Return the prior and the noise, from γ = π_S / (1 - noise) and κ = noise / π_D."""
+    share = gamma * (1 - kappa) / (1 - gamma * kappa)
+    return (1 + max(2 * share - 1, 0) ** 0.5) / 2, kappa * (1 - share)
+
+
+def _estimate_rates(X: Matrix, known: Supervision, rng: np.random.Generator) -> tuple[float, float]:
+    """γ is the given pairs' share in random pairs, and κ the reverse."""
+    given = rng.permutation(known.same)[:_MAX_PAIRS]
+    random = rng.permutation(known.sample)
+    random = np.column_stack([random, np.roll(random, 1)])[:_MAX_PAIRS]
+    given, random = (X[pairs].reshape(len(pairs), -1) for pairs in (given, random))
+    # KM2 searches for 1 / (1 - proportion). These intervals keep π_S above 1/2.
+    gamma = mixture_proportion(given, random, interval=(2, 1 / (1 - _MAX_GAMMA)))
+    kappa = mixture_proportion(random, given, interval=(1, gamma / (1 - gamma)))
+    prior, noise = rates_from_proportions(gamma, kappa)
+    return max(float(prior), 0.5 + MIN_DISTANCE_FROM_HALF), float(noise)
+
+
+def _check_rates(prior: float | None, noise: float | None) -> tuple[float, float]:
+    if prior is None or noise is None:
+        raise ValueError("Give both prior and noise, or leave both to be estimated.")
+    limit = 1 - similar_share(check_prior(prior))
+    if not isinstance(noise, Real) or not 0 <= noise < limit:
+        raise ValueError(
+            f"noise must be at least 0 and under {limit:.3g}, the share of random pairs that "
+            f"differ at this prior, not {noise!r}."
+        )
+    return float(prior), float(noise)
