@@ -14,7 +14,8 @@ from sulearn.baselines.penalty_path import Mask, train_network
 from sulearn.baselines.row_risks import bounded_risk, count_samples, row_costs, su_table
 from sulearn.baselines.scorers import TwoClassScorer
 from sulearn.losses import logistic
-from sulearn.su.priors.estimate import given_or_estimated
+from sulearn.risk import check_prior
+from sulearn.su.priors.estimate import estimate_prior
 from sulearn.supervision import Supervision
 
 _SIGNS = np.array([1, -1], dtype=np.float32)
@@ -66,7 +67,8 @@ class CorrectedSU(TwoClassScorer):
         """Fit to the rows ``X`` and the similar pairs ``y``."""
         X, known, folds, rng = self._start(X, y)
         self.network_ = Network(X.shape[1], self.n_hidden, 1)
-        self.prior_ = given_or_estimated(self.prior, X, known, self.random_state)
+        prior = estimate_prior(X, known) if self.prior is None else self.prior
+        self.prior_ = check_prior(prior)
         problem = CorrectedProblem(self.network_, X, known, self.prior_)
         self.weights_, self.alpha_, _ = train_network(
             problem, self.alphas, self.n_steps, folds, rng

@@ -13,7 +13,8 @@ from sulearn.baselines.requirements import check_candidates
 from sulearn.baselines.row_risks import count_samples, su_table
 from sulearn.baselines.scorers import TwoClassScorer
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.su.priors.estimate import given_or_estimated
+from sulearn.risk import check_prior
+from sulearn.su.priors.estimate import estimate_prior
 from sulearn.supervision import Supervision
 
 
@@ -54,7 +55,8 @@ class KernelSU(TwoClassScorer):
         """Fit to the rows ``X`` and the similar pairs ``y``."""
         X, known, folds, rng = self._start(X, y)
         alphas = check_candidates(self.alphas, "alphas")
-        self.prior_ = given_or_estimated(self.prior, X, known, self.random_state)
+        prior = estimate_prior(X, known) if self.prior is None else self.prior
+        self.prior_ = check_prior(prior)
         self.basis_ = Basis(X, False, rng)
         self.weights_, self.alpha_, _ = fit_linear_risk(
             self.basis_.transform(X), count_samples(known), [su_table(self.prior_)], alphas, folds
