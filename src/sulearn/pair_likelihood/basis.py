@@ -28,6 +28,7 @@ _KNOTS = np.linspace(-2.0, 2.0, 5)
 _FEATURES_PER_CURVE = 3
 _GAMMAS = np.array([1.0, 8.0])  # over the mean squared distance between rows
 _N_LANDMARKS = 200
+_ROWS_PER_LANDMARK = 5
 _FEATURES_PER_KERNEL = 100
 _CHUNK_ROWS = 1024
 
@@ -73,23 +74,25 @@ class Basis:
         self._kernel_maps = []
         if not linear:
             self._gammas = _GAMMAS / (2 * variances.sum())
-            distinct = np.unique(rows, axis=0)
-            self._landmarks = rng.permutation(distinct)[:_N_LANDMARKS].copy()
+            self._landmarks = _landmarks(rows, rng)
             self._kernel_maps = [_nystroem(rows, self._landmarks, gamma) for gamma in self._gammas]
         for block, kernel_map in enumerate(self._kernel_maps, start=WIDE_KERNEL):
             labels += [(block, NO_COLUMN)] * kernel_map.shape[1]
 
         self.blocks, self.columns = np.array(labels).T
-        self.mean = self._uncentered(rows).mean(axis=0)
+        self.mean = self._uncentered(rows).mean(axis=0, dtype=np.float64)
 
     def transform(self, rows: Features) -> Matrix:
         """Return the centered features, in single precision."""
-        return (self._uncentered(rows) - self.mean).astype(np.float32)
+        features = self._uncentered(rows)
+        features -= self.mean
+        return features
 
     def _uncentered(self, rows: Features) -> Matrix:
-        return np.hstack([rows[:, self._kept] @ self._linear_map, self.nonlinear(rows)])
+        linear = rows[:, self._kept] @ self._linear_map
+        return np.hstack([linear, self._nonlinear(rows)], dtype=np.float32)
 
-    def nonlinear(self, rows: Features) -> Matrix:
+    def _nonlinear(self, rows: Features) -> Matrix:
         """Return the uncentered features of the curves and kernels, in single precision."""
         n_features = len(self.blocks) - self._linear_map.shape[1]
         features = np.empty((rows.shape[0], n_features), dtype=np.float32)
@@ -114,30 +117,25 @@ class Basis:
             np.concatenate(parts, axis=1, out=features[start : start + _CHUNK_ROWS])
         return features
 
-    def split(self, weights: Vector) -> tuple[Vector, Vector]:
-        """Return the coefficients of the columns, and the weights of the nonlinear features."""
-        linear, nonlinear = np.split(weights, [self._linear_map.shape[1]])
-        coef = np.zeros(self._n_columns)
-        coef[self._kept] = self._linear_map @ linear
-        return coef, nonlinear
-
-    def join(self, by_coef: Vector, by_nonlinear: Vector) -> Vector:
-        """Carry a gradient back through ``split``."""
-        return np.concatenate([by_coef[self._kept] @ self._linear_map, by_nonlinear])
-
     def to_model(
-        self, scaling: FeatureScaling, origin: Vector, weights: Vector, bias: float
+        self, scaling: FeatureScaling, origin: Vector, weights: Matrix, bias: Vector
     ) -> PairModel:
-        """Write ``transform(scaled rows - origin) @ weights + bias`` as a model of raw rows."""
-        coef, _ = self.split(weights)
+        """Write the scores ``weights @ transform(scaled rows - origin).T + bias`` for raw rows.
+
+        ``weights`` has a row for each class.
+        """
+        weights, bias = (weights[1:] - weights[0]).T, bias[1:] - bias[0]
+        coef = np.zeros((self._n_columns, len(bias)))
+        coef[self._kept] = self._linear_map @ weights[: self._linear_map.shape[1]]
         knots = _KNOTS.copy() if self._curved.size else np.empty(0)
-        bump_coef = np.zeros((len(knots), self._n_columns))
+        bump_coef = np.zeros((len(knots), *coef.shape))
         bump_weights = self._curve_map @ weights[self.blocks == CURVES]
-        bump_coef[:, self._curved] = bump_weights.reshape(len(self._curved), len(knots)).T
-        dual_coef = np.empty((len(self._gammas), len(self._landmarks)))
+        bump_weights = bump_weights.reshape(len(self._curved), len(knots), len(bias))
+        bump_coef[:, self._curved] = bump_weights.swapaxes(0, 1)
+        dual_coef = np.empty((len(self._gammas), len(self._landmarks), len(bias)))
         for k, kernel_map in enumerate(self._kernel_maps):
             dual_coef[k] = kernel_map @ weights[self.blocks == WIDE_KERNEL + k]
-        intercept = float(bias - self.mean @ weights - origin @ coef)
+        intercept = bias - self.mean @ weights - origin @ coef
         return PairModel(
             scaling, intercept, coef, knots, bump_coef, self._landmarks, self._gammas, dual_coef
         )
@@ -163,6 +161,16 @@ def _components(rows: Features, rng: np.random.Generator) -> Matrix:
     rank = min(_N_COMPONENTS, *rows.shape)
     span = randomized_svd(rows, rank, n_iter=2, random_state=rng.integers(2**31))[2].T
     return span @ _principal(rows @ span, rank)
+
+
+def _landmarks(rows: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return points among the rows that are no one's: means of neighbours, moved at random."""
+    distinct = rng.permutation(np.unique(rows[rng.permutation(len(rows))[:3000]], axis=0))
+    distances = squared_distances(distinct[:_N_LANDMARKS], distinct)
+    neighbours = distinct[distances.argsort(axis=1)[:, :_ROWS_PER_LANDMARK]]
+    # Where the neighbours agree, as in a category, the mean alone would give their value away.
+    spread = (neighbours.std(axis=1) + 0.2 * rows.std(axis=0)) / np.sqrt(_ROWS_PER_LANDMARK)
+    return rng.normal(neighbours.mean(axis=1), spread)
 
 
 def _nystroem(rows: Matrix, landmarks: Matrix, gamma: float) -> Matrix:

@@ -1,234 +1,307 @@
 """The pair-likelihood estimator."""
 
 import logging
-import math
 import warnings
-from typing import Literal, Self
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin
+from scipy.special import expit
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from sulearn.arrays import Features, Labels, Matrix, Vector
+from sulearn.arrays import Features, Matrix, Vector
+from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
+from sulearn.features.encoder import FrameEncoder
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.basis import Basis, column_variances
-from sulearn.pair_likelihood.evidence import signal_p_value
-from sulearn.pair_likelihood.likelihood import POWERS, PairLikelihood, Scenarios
-from sulearn.pair_likelihood.posterior import Posterior
-from sulearn.pair_likelihood.refinement import refine
-from sulearn.pair_likelihood.sampling import average_posterior
-from sulearn.pair_likelihood.training_set import select_rows
-from sulearn.pair_numbers import SURows, locate_rows
+from sulearn.pair_likelihood.copies import merge_copies
+from sulearn.pair_likelihood.facts import gather_facts
+from sulearn.pair_likelihood.fitting import fit_facts
+from sulearn.pair_likelihood.habits import PAIRINGS
+from sulearn.pair_likelihood.judging import chance_together, judge
+from sulearn.pair_likelihood.naming import elect, name_classes
+from sulearn.supervision import KINDS, Supervision, as_supervision
 
+MAX_CLASSES = 64
 _CHOICES = {
     "kernel": ("auto", "linear"),
-    "pairing": ("auto", *POWERS),
+    "pairing": ("auto", *PAIRINGS),
     "positive": ("larger", "smaller"),
 }
 _SIGNIFICANCE = 0.05
-_CAUTIOUS_LOG_ODDS = 1.0
 _RELIABLE_PRIOR_ERROR = 0.08
-# The posterior is sampled on all pairs up to the first number, and beyond it on the second.
-_MAX_PAIRS_SAMPLED_WHOLE = 4000
-_SAMPLE_PAIRS = 2000
-_N_STEPS = 900
-_N_STEPS_BEFORE_REFINING = 420
-# Keeps one wrong pair from sinking the score of a confident model.
-_SCORING_NOISE = 0.01
+# Keeps one wrong fact from sinking the score of a confident model.
+_SCORING_NOISE = 0.02
 
 _log = logging.getLogger(__name__)
 
 
 class NoSignalWarning(UserWarning):
-    """There is no evidence that the pairs carry class information."""
+    """There is no evidence that the features say anything about the classes."""
 
 
-class PairLikelihoodClassifier(ClassifierMixin, BaseEstimator):
-    """Classify from similar pairs and unlabeled rows, with no prior given and nothing to tune.
+class NamingWarning(UserWarning):
+    """The labels leave it in doubt which class has which name."""
 
-    The score is a line, plus a curve for each column, plus Gaussian kernels. It is averaged over
-    its posterior under the likelihood of which rows are paired, together with the size of each
-    part, the way that the pairs were made, and the share of wrong pairs. Features are scaled
-    inside. See docs/pair-likelihood.md.
+
+class PairLikelihoodClassifier(PairEstimator):
+    """Classify from any mix of pairs, groups and labels, with nothing to tune.
+
+    Each class's score is a line, plus a curve for each column, plus Gaussian kernels. It is
+    averaged over its posterior, together with the size of each part, the way that the pairs were
+    made, and the share of wrong answers. Features are scaled inside. See docs/pair-likelihood.md.
 
     Parameters
     ----------
+    n_classes : "auto" or int, default="auto"
+        From 2 to 64. "auto" finds the number that the supervision gives evidence for.
     kernel : {"auto", "linear"}, default="auto"
         "linear" leaves out the curves and kernels. Sparse input always gets the linear model.
-    pairing : {"auto", "matched", "pick-a-row"}, default="auto"
-        "matched" pairs are random pairs that were kept because they share a class (the paper's
-        Eq. 2). "pick-a-row" pairs are a random row and a random partner of its class. "auto"
-        weighs both.
+    pairing : {"auto", "matched", "pick-a-row", "uneven"}, default="auto"
+        How similar pairs were made. "matched" ones are random pairs that were kept because they
+        share a class (the paper's Eq. 2). "pick-a-row" ones are a random row and a random partner
+        of its class. "uneven" ones come from the classes in any proportion. "auto" weighs all three.
     positive : {"larger", "smaller"}, default="larger"
-        The class to call +1, which pairs alone cannot tell.
+        Which of two classes to call +1, if no label names them.
     verbose : bool, default=False
         Log progress to the ``sulearn`` logger at level INFO instead of DEBUG.
     random_state : int, RandomState or None, default=None
 
     Attributes
     ----------
-    model_ : PairModel
-        All that prediction needs.
+    classes_ : array of shape (n_classes,)
+        Sorted. Classes take the labels' names. Without labels two are -1 and 1, and more are 1 to
+        K by falling size. Beside named ones they are "other", or else the first unused numbers.
+    class_shares_ : array of shape (n_classes,)
+        The estimated shares, which are the mean probabilities of the training sample.
+    labels_ : array of shape (n_items,)
+        The training items' classes, judged by what is known of them as well as by their features.
+    label_probabilities_ : array of shape (n_items, n_classes)
+        Likewise.
+    names_in_doubt_ : list
+        The names that might belong to another class. If any, ``fit`` gives a ``NamingWarning``.
+    doubtful_answers_ : array of shape (n_pairs,)
+        The chance that each pair of ``known.answers()`` was answered wrongly.
+    wrong_answer_rates_ : dict
+        The mean of that for "same" and for "different" answers, where there are any.
     prior_ : float
-        The estimated share of class +1 among unlabeled rows.
+        The share of ``classes_[1]`` if there are two classes, and otherwise the largest share.
     prior_reliable_ : bool
-        Whether there is signal, and the prior's estimated standard error is under 0.08.
+        Whether there is signal, and the largest share's standard error is under 0.08.
     signal_p_value_ : float
         From a permutation test against random pairing; never under 0.005.
     has_signal_ : bool
-        Whether that is at most 0.05. If not, ``fit`` gives a ``NoSignalWarning`` and shrinks the
-        scores until the training rows' probabilities lie between 0.27 and 0.73.
-    pairing_ : {"matched", "pick-a-row"}
-        The pairing that was given, or the likelier one.
+        Whether that is at most 0.05. If not, ``fit`` gives a ``NoSignalWarning``.
+    pairing_ : str or None
+        The pairing that was given, or the likeliest; None if pairs were taken as answers.
     n_look_alikes_ : int
-        Pairs set aside because their members are near-duplicates or near neighbours.
+        Similar pairs set aside because their members are near-duplicates or near neighbours.
     n_pairs_ : int
-        Pairs learned from: without look-alikes and repeats, and at most 200,000.
-    classes_ : array of shape (2,)
-        Always [-1, 1].
+        Distinct pairs learned from. A group of n counts as n - 1.
+    model_ : PairModel
+        All that prediction needs, besides ``encoder_``. It holds no training row.
+    encoder_ : FrameEncoder or None
+        What turns a data frame into numbers.
     n_features_in_ : int
     feature_names_in_ : array of shape (n_features_in_,)
         Set when ``X`` has column names.
     """
 
+    takes = frozenset(KINDS)
+
     def __init__(
         self,
         *,
+        n_classes: int | Literal["auto"] = "auto",
         kernel: Literal["auto", "linear"] = "auto",
-        pairing: Literal["auto", "matched", "pick-a-row"] = "auto",
+        pairing: Literal["auto", "matched", "pick-a-row", "uneven"] = "auto",
         positive: Literal["larger", "smaller"] = "larger",
         verbose: bool = False,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
+        self.n_classes = n_classes
         self.kernel = kernel
         self.pairing = pairing
         self.positive = positive
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Features, y: ArrayLike) -> Self:
-        """Learn from the output of ``stack_su``.
+    def fit(self, X: Features, y: Supervision | ArrayLike, encoder: FrameEncoder | None = None) -> Self:
+        """Learn from what is known about the rows of ``X``.
 
         Parameters
         ----------
-        X : array, data frame or sparse matrix of shape (n_rows, n_features)
-        y : array of shape (n_rows,)
-            Each row's pair number, or -1 if it is unlabeled.
+        X : array, sparse matrix or data frame of shape (n_items, n_columns)
+            A frame may hold categories, dates, text and gaps.
+        y : Supervision, or pair numbers from ``stack_su``
+        encoder : FrameEncoder, optional
+            To use for a frame in place of the default one. It is fitted here.
 
         Raises
         ------
         UnusableDataError
-            If no column varies, or too few pairs are neither repeats nor look-alikes.
+            If no column varies, or too little is known.
         FitError
             If the fit is unstable or does not converge.
         """
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
-        where = locate_rows(y)
-        X, _ = validate_data(self, X, y, accept_sparse="csr")
+        self.encoder_ = None
+        if hasattr(X, "iloc"):
+            known = as_supervision(y, len(validate_data(self, X, skip_check_array=True)))
+            self.encoder_ = encoder or FrameEncoder()
+            X = self.encoder_.fit_transform(X)
+        else:
+            X, known = self.check_input(X, y, accept_sparse="csr", dtype="numeric")
         # Sampling amplifies rounding, which would otherwise depend on the number of threads.
         with threadpool_limits(limits=1, user_api="blas"):
-            self._fit(X, where)
-        if not self.has_signal_:
-            warnings.warn(
-                "There is no evidence that the pairs carry class information (p = "
-                f"{self.signal_p_value_:.2f}). The labels are a guess, the probabilities are kept "
-                "cautious, and prior_ is unreliable. More pairs or better features may help.",
-                NoSignalWarning,
-                stacklevel=2,
-            )
+            self._fit(X, known, holds_copies=not isinstance(y, Supervision))
+        self._warn()
         return self
 
-    def _fit(self, X: Features, where: SURows) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        level = logging.INFO if self.verbose else logging.DEBUG
-
-        _log.log(level, "Scaling the rows and checking %d pairs", len(where.first))
-        scaling = FeatureScaling.fit(X)
-        training = select_rows(X, where, scaling, rng)
-        n_pairs = training.n_pairs
-        n_sampled = n_pairs if n_pairs <= _MAX_PAIRS_SAMPLED_WHOLE else _SAMPLE_PAIRS
-        sample = training.rows(n_sampled)
-        if not column_variances(sample).any():
-            raise UnusableDataError("Every column is constant, so no rows can be told apart.")
-        basis = Basis(sample, self.kernel == "linear" or sparse.issparse(X), rng)
-        features = basis.transform(sample)
-
-        _log.log(level, "Testing for signal")
-        p_value = signal_p_value(basis, training, rng)
-
-        scenarios = Scenarios(self.pairing)
-        posterior = Posterior(features, basis.blocks, basis.columns, n_sampled)
-        n_steps = _N_STEPS if n_sampled == n_pairs else _N_STEPS_BEFORE_REFINING
-        estimate = average_posterior(posterior, scenarios, n_steps, rng, level)
-        if n_sampled < n_pairs:
-            estimate = refine(estimate, basis, features, training, scenarios, level)
-
-        self.signal_p_value_ = p_value
-        self.has_signal_ = p_value <= _SIGNIFICANCE
-        turned = (estimate.prior >= 0.5) != (self.positive == "larger")
-        factor = -1.0 if turned else 1.0
-        if not self.has_signal_:
-            boldest = np.abs(features @ estimate.weights + estimate.bias).max()
-            factor /= max(1.0, boldest / _CAUTIOUS_LOG_ODDS)
-        origin = scaling.origin * sparse.issparse(X)
-        self.model_ = basis.to_model(
-            scaling, origin, factor * estimate.weights, factor * estimate.bias
-        )
-        self.prior_ = 1 - estimate.prior if turned else estimate.prior
-        # The posterior is over these rows' class share, which is itself a sample.
-        sampling_variance = self.prior_ * (1 - self.prior_) / (n_pairs + len(training.unlabeled))
-        standard_error = math.sqrt(estimate.prior_deviation**2 + sampling_variance)
-        self.prior_reliable_ = self.has_signal_ and standard_error < _RELIABLE_PRIOR_ERROR
-        self.pairing_ = scenarios.pairings[estimate.scenario]
-        self.n_look_alikes_ = training.n_look_alikes
-        self.n_pairs_ = n_pairs
-        self.classes_ = np.array([-1, 1])
-
-    def decision_function(self, X: Features) -> Vector:
-        """Return the log-odds of class +1, of shape (n_rows,)."""
-        check_is_fitted(self, "model_")
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
-        return self.model_.decision_function(X)
-
-    def predict(self, X: Features) -> Labels:
-        """Return +1 or -1 for each row."""
-        return np.where(self.decision_function(X) > 0, 1, -1)
+    def predict(self, X: Features) -> np.ndarray:
+        """Return each row's likeliest class."""
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
 
     def predict_proba(self, X: Features) -> Matrix:
-        """Return the probabilities of -1 and +1, of shape (n_rows, 2)."""
-        scores = self.decision_function(X)
-        return expit(np.column_stack([-scores, scores]))
+        """Return the probabilities, of shape (n_rows, n_classes), in the order of ``classes_``."""
+        X = self._encode(X)
+        return self.model_.probabilities(X)
 
-    def score(self, X: Features, y: ArrayLike) -> float:
-        """Return the log-likelihood that the model gains over random pairing, in nats a pair.
+    def decision_function(self, X: Features) -> Matrix:
+        """Return each class's log-odds against the first; for two classes, only the second's."""
+        scores = self._scores(X)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
 
-        ``X`` and ``y`` are held-out pairs and unlabeled rows, as in ``fit``; class labels are
-        refused. Higher is better, and a model that has learned nothing scores zero.
+    def score(self, X: Features, y: Supervision | ArrayLike) -> float:
+        """Return the log-likelihood that the model gains over knowing only the shares, in nats a fact.
+
+        ``X`` and ``y`` are held-out rows and what is known of them, as in ``fit``. Higher is
+        better, and a model that has learned nothing scores zero.
         """
-        where = locate_rows(y)
-        scores = self.decision_function(X)
-        if len(scores) != np.size(y):
-            raise ValueError(f"X has {len(scores)} rows, but y has {np.size(y)}.")
-        n_pairs, power = len(where.first), np.array([POWERS[self.pairing_]])
-        # The likelihood takes log-odds among all these rows, not among unlabeled ones.
-        member_prior = expit(power * logit(self.prior_))
-        pooled = self.prior_ + 2 * n_pairs / len(scores) * (member_prior - self.prior_)
-        scores = scores[np.concatenate(where)] + logit(pooled) - logit(self.prior_)
-        gain = PairLikelihood(scores[None], n_pairs).log_likelihood(
-            power, np.array([_SCORING_NOISE])
-        )
-        return float(gain[0] / n_pairs)
+        p = self.predict_proba(X)
+        known = as_supervision(y, len(p))
+        shares = p[known.sample].mean(axis=0) if len(known.sample) else self.class_shares_
+        first, second = p[known.links().T]
+        if self.pairing_ is None:
+            same = np.vecdot(first, second) / (shares @ shares)
+        else:
+            same = (first * second) @ (self._pair_shares / shares**2)
+        different = (1 - np.vecdot(*p[known.different.T])) / max(1 - shares @ shares, 1e-9)
+        labelled = [
+            (p[row] / shares)[self.classes_ == name].sum() for row, name in known.labels.items()
+        ]
+        if not (ratios := np.r_[same, different, labelled]).size:
+            raise UnusableDataError("Nothing is known about these rows, so they give no score.")
+        return float(np.log(_SCORING_NOISE + (1 - _SCORING_NOISE) * ratios).mean())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.classifier_tags.multi_class = False
         return tags
+
+    def _fit(self, X: Features, known: Supervision, holds_copies: bool) -> None:
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        class_range = self._class_range(len(set(known.labels.values())))
+        self._report("Checking the pairs", 0.0)
+        scaling = FeatureScaling.fit(X)
+        originals: Any = slice(None)
+        if holds_copies:
+            known, originals = merge_copies(X, known, scaling)
+        facts = gather_facts(X, known, scaling, class_range[1], rng)
+        population = known.sample if len(known.sample) else np.arange(len(known))
+        basis, estimate, p_value = fit_facts(
+            X, scaling, facts, rng.permutation(population), class_range, self.kernel == "linear", self.pairing, rng, self._report
+        )
+
+        self._report("Labelling the items", 0.9)
+        origin = scaling.origin * sparse.issparse(X)
+        probabilities = basis.to_model(scaling, origin, estimate.weights, estimate.bias).probabilities(X)
+        shares = probabilities[population].mean(axis=0)
+        judgement = judge(probabilities, facts, estimate)
+        named, self.names_in_doubt_ = elect(judgement.beliefs, facts)
+        if facts.names:
+            judgement = judge(probabilities, facts, estimate, named)
+        self.classes_, order = np.unique(name_classes(shares, facts.names, named, self.positive), return_index=True)
+        self.model_ = basis.to_model(scaling, origin, estimate.weights[order], estimate.bias[order])
+        self.class_shares_, self._pair_shares = shares[order], estimate.pair_shares[order]
+        self.label_probabilities_ = judgement.beliefs[originals][:, order]
+        self.labels_ = self.classes_[self.label_probabilities_.argmax(axis=1)]
+
+        pairs, same = known.answers()
+        self.doubtful_answers_ = np.abs(same - chance_together(judgement, pairs))
+        self.wrong_answer_rates_ = {
+            kind: float(self.doubtful_answers_[chosen].mean())
+            for kind, chosen in (("same", same), ("different", ~same))
+            if chosen.any()
+        }
+        self.signal_p_value_, self.has_signal_ = p_value, p_value <= _SIGNIFICANCE
+        self.prior_ = float(self.class_shares_[1] if len(order) == 2 else shares.max())
+        # The posterior is over these rows' class share, which is itself a sample.
+        sampling_variance = self.prior_ * (1 - self.prior_) / (facts.n_pairs + len(population))
+        error = np.sqrt(estimate.share_deviation**2 + sampling_variance)
+        self.prior_reliable_ = bool(self.has_signal_ and error < _RELIABLE_PRIOR_ERROR)
+        self.pairing_ = None if facts.answered[:, 2].any() or not len(facts.links) else list(PAIRINGS)[estimate.pairing.argmax()]
+        self.n_look_alikes_, self.n_pairs_ = facts.n_look_alikes, facts.n_pairs + len(facts.loops)
+        self._report("Fitted", 1.0)
+
+    def _class_range(self, n_names: int) -> tuple[int, int]:
+        if n_names > MAX_CLASSES:
+            raise UnusableDataError(
+                f"The labels name {n_names} classes, and the limit is {MAX_CLASSES}. Join some."
+            )
+        if self.n_classes == "auto":
+            return max(2, n_names), MAX_CLASSES
+        if not isinstance(self.n_classes, Integral) or not 2 <= int(self.n_classes) <= MAX_CLASSES:
+            raise ValueError(
+                f"n_classes must be 'auto' or a number from 2 to {MAX_CLASSES}, not {self.n_classes!r}."
+            )
+        if n_names > self.n_classes:
+            raise UnusableDataError(
+                f"The labels name {n_names} classes, more than the {self.n_classes} asked for. "
+                "Check their spelling, or leave the number of classes open."
+            )
+        return int(self.n_classes), int(self.n_classes)
+
+    def _encode(self, X: Features) -> Features:
+        check_is_fitted(self, "model_")
+        if self.encoder_ is None:
+            return self.check_rows(X, accept_sparse="csr", dtype="numeric")
+        if not hasattr(X, "iloc"):
+            import pandas as pd
+
+            rows = self.check_rows(X, dtype=None, ensure_all_finite=False)
+            X = pd.DataFrame(rows, columns=getattr(self, "feature_names_in_", None))
+        return self.encoder_.transform(X)
+
+    def _scores(self, X: Features) -> Matrix:
+        X = self._encode(X)
+        return self.model_.scores(X)
+
+    def _report(self, step: str, share_done: float) -> None:
+        level = logging.INFO if self.verbose else logging.DEBUG
+        _log.log(level, "%s: %.0f%% done", step, 100 * share_done, extra={"share_done": share_done})
+
+    def _warn(self) -> None:
+        if not self.has_signal_:
+            warnings.warn(
+                "There is no evidence that the pairs carry class information (p = "
+                f"{self.signal_p_value_:.2f}). The labels are a guess, and the shares are "
+                "unreliable. More pairs or better features may help.",
+                NoSignalWarning,
+                stacklevel=3,
+            )
+        if self.names_in_doubt_:
+            warnings.warn(
+                f"It is in doubt which class is {' and which is '.join(map(repr, self.names_in_doubt_))}: "
+                "the labelled items are untypical, or disagree. Label a few more, typical ones.",
+                NamingWarning,
+                stacklevel=3,
+            )

@@ -1,148 +1,200 @@
-"""The likelihood of which rows are paired and which are unlabeled, given their scores.
+"""The likelihood of all the facts, given the rows' scores. docs/pair-likelihood.md derives it.
 
-With p = sigmoid(score), r = mean p over all rows, and the contrast c = (p - r) / (r (1 - r)), the
-class densities relative to the pooled rows are 1 + (1 - r) c and 1 - r c. Mixing them gives
+A row has a hidden class, with the probabilities p = softmax(scores). It is summed out of
 
-    an unlabeled row:  1 + (π - r) c
-    a pair:            1 + (s - r)(c + c') + ((s - r)² + (1 - 2ε) s (1 - s)) c c'
+    a label           1 - η + η/K if it names the class, and η/K if not
+    an answered pair  the chance of the answer, given that the classes are the same or differ
+    a link            (1 - ε) / s[k] + ε if both are of class k, and ε if they differ
+    every row         m[k] if it is in a link, and 1 - m[k] if not
 
-where s is the positive share of the pair members, and a share 4 ε s (1 - s) of the pairs is wrong.
-The pairing fixes logit s = power · logit π, and r is an average of s and π, so r settles both.
+Here s ∝ r m holds the classes' shares of the links, and r is the mean of p.
+
+What describes the people who gave the facts is called their habits: the logits of m, then of ε,
+then of twice each answer's error rate, then the log of the factor c that inflates "same" answers.
 """
 
-from functools import lru_cache
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy import sparse
+from scipy.special import expit
 
 from sulearn.arrays import Matrix, Vector
+from sulearn.pair_likelihood import habits as priors
+from sulearn.pair_likelihood.graph import Graph
+from sulearn.pair_likelihood.propagation import log_partition, propagate
 
-# Matched pairs have s = π² / (π² + (1 - π)²); pick-a-row pairs have s = π.
-POWERS = {"matched": 2.0, "pick-a-row": 1.0}
-# Prior probabilities: of each pairing when it isn't known, and of each value of ε.
-_PAIRING_ODDS = {"matched": 0.8, "pick-a-row": 0.2}
-_NOISE_ODDS = {0.002: 0.7, 0.05: 0.2, 0.15: 0.1}
-_LEAST_SHARE = 1e-4
-_LEAST_RATIO = 1e-6
+LABEL_NOISE = 0.01  # η
+_LEAST_LOG = -40.0
 
 
-class PairLikelihood:
-    """The likelihood at several score vectors at once.
+class Evaluation(NamedTuple):
+    """Each field's first axis runs over chains; rows come last."""
 
-    Parameters
-    ----------
-    scores : array of shape (n_chains, n_rows)
-        Log-odds of the first members, the second members, then the unlabeled rows.
-    n_pairs : int
+    probabilities: Matrix  # (n_chains, n_classes, n_rows)
+    beliefs: Matrix  # the same, given the facts
+    shares: Matrix  # π: the classes' shares of the population
+    pair_shares: Matrix  # s
+    shift: Matrix  # log π - log r, which turns the scores into the population's
+    pairing: Matrix  # the chance of each of habits.PAIRINGS
+    by_score: Matrix  # the gradient of the log density
+    by_habit: Matrix
+    value: float  # the first chain's log density, if it was asked for
 
-    The methods take ``power`` and ``noise`` (ε) as arrays of shape (n_chains,) or (1,).
+
+class Likelihood:
+    """The log of the likelihood times the habits' prior, and its gradient, for several chains.
+
+    Beliefs carry over from one call to the next, so that on loops a sweep a call is enough.
     """
 
-    def __init__(self, scores: Matrix, n_pairs: int) -> None:
-        self._n_pairs = n_pairs
-        self._member_share = 2 * n_pairs / scores.shape[1]
-        self.soft_labels = np.tanh(scores / 2)  # 2p - 1
-        mean_label = self.soft_labels.mean(axis=1, dtype=np.float64)
-        self._pooled = np.clip((1 + mean_label) / 2, _LEAST_SHARE, 1 - _LEAST_SHARE)
-        self._variance = self._pooled * (1 - self._pooled)
-        self._contrast = self.soft_labels - self._column(mean_label)
-        self._contrast *= self._column(0.5 / self._variance)
-        self._first = self._contrast[:, :n_pairs]
-        self._second = self._contrast[:, n_pairs : 2 * n_pairs]
-        self._unlabeled = self._contrast[:, 2 * n_pairs :]
-        self._sums = self._first + self._second
-        self._products = self._first * self._second
-
-    def shares(self, power: Vector) -> tuple[Vector, Vector]:
-        """Return π and s, the positive shares of the unlabeled rows and of the pair members."""
-        pooled = logit(self._pooled)
-        matched = np.interp(pooled, *_matched_log_odds(self._member_share))
-        log_odds = np.where(power == POWERS["matched"], matched, pooled)
-        return expit(log_odds), expit(power * log_odds)
-
-    def unlabeled_offset(self, power: Vector) -> Vector:
-        """Return what turns log-odds among all rows into log-odds among the unlabeled ones."""
-        return logit(self.shares(power)[0]) - logit(self._pooled)
-
-    def log_likelihood(self, power: Vector, noise: Vector) -> Vector:
-        """Return the total gain, in nats, over rows that were paired at random."""
-        pairs, unlabeled = self._ratios(*self._coefficients(*self.shares(power), noise))
-        return np.log(pairs).sum(axis=1) + np.log(unlabeled).sum(axis=1)
-
-    def gradient(self, power: Vector, noise: Vector) -> Matrix:
-        """Return the derivative of ``log_likelihood`` in each score."""
-        n = self._n_pairs
-        prior, share = self.shares(power)
-        shift, coupling, unlabeled_shift = coefficients = self._coefficients(prior, share, noise)
-        pairs, unlabeled = (1 / ratio for ratio in self._ratios(*coefficients))
-
-        by_contrast = np.empty_like(self._contrast)
-        by_contrast[:, :n] = pairs * (shift + coupling * self._second)
-        by_contrast[:, n : 2 * n] = pairs * (shift + coupling * self._first)
-        by_contrast[:, 2 * n :] = unlabeled * unlabeled_shift
-
-        # Every score also moves r, and with it π, s and every contrast.
-        share_slope, prior_slope = power * share * (1 - share), prior * (1 - prior)
-        pooled_slope = self._member_share * share_slope + (1 - self._member_share) * prior_slope
-        share_slope, prior_slope = share_slope / pooled_slope, prior_slope / pooled_slope
-        coupling_slope = 2 * (share - self._pooled) * (share_slope - 1)
-        coupling_slope += (1 - 2 * noise) * (1 - 2 * share) * share_slope
-        by_pooled = (
-            np.vecdot(pairs, self._sums) * (share_slope - 1)
-            + np.vecdot(pairs, self._products) * coupling_slope
-            + np.vecdot(unlabeled, self._unlabeled) * (prior_slope - 1)
-            - by_contrast.sum(axis=1) / self._variance
-            - np.vecdot(by_contrast, self._contrast) * (1 - 2 * self._pooled) / self._variance
+    def __init__(self, graph: Graph, n_classes: int, n_chains: int, pairing: str = "auto") -> None:
+        self.graph, self._pairing = graph, pairing
+        n_edges = len(graph.web.kinds)
+        self._cavities = np.full((n_chains, 2 * n_edges, n_classes), 1 / n_classes, np.float32)
+        self._counts = np.bincount(graph.web.kinds, minlength=len(graph.tallies))
+        self._members = graph.members.astype(np.float32)
+        # Without rows outside the links, being in one says nothing.
+        self._selects = len(graph.links) > 0 and len(graph.rows) > graph.n_nodes
+        self._votes = label_factors(graph.labelled[:, 1], n_classes).T
+        self._n_same, self._n_different = graph.answered[:, 2:].sum(axis=0)
+        self._ends = graph.answered[:, :2].T.copy()
+        self._gather = sparse.csr_array(
+            (np.ones(self._ends.size, np.float32), (self._ends.ravel(), np.arange(self._ends.size))),
+            (graph.n_nodes, self._ends.size),
         )
 
-        gradient = by_contrast * self._column(0.25 / self._variance)
-        gradient += self._column(0.25 * by_pooled / gradient.shape[1])
-        gradient *= 1 - self.soft_labels**2
-        return gradient
+    def __call__(
+        self, scores: Matrix, habits: Matrix, sweeps: int = 1, with_value: bool = False
+    ) -> Evaluation:
+        """Evaluate at float32 ``scores`` of shape (n_chains, n_classes, n_rows)."""
+        graph, n_nodes = self.graph, self.graph.n_nodes
+        p = softmax(scores)
+        pooled = p.mean(axis=2).astype(np.float64)
+        joins = expit(habits[:, :-4]) if self._selects else np.full_like(pooled, 0.5)
+        weights = 1 - joins * (1 - graph.member_weight)
+        pair_shares, shares = _normalise(pooled * joins), _normalise(pooled * weights)
+        noise = expit(habits[:, -4:-1]) * [1, 0.5, 0.5]
 
-    def _coefficients(self, prior: Vector, share: Vector, noise: Vector) -> list[Matrix]:
-        shift = share - self._pooled
-        coupling = shift**2 + (1 - 2 * noise) * share * (1 - share)
-        return [self._column(value) for value in (shift, coupling, prior - self._pooled)]
+        own = p.copy()
+        if self._selects:
+            own *= _single(1 - joins) + _single(2 * joins - 1) * self._members
+        own[:, :, graph.labelled[:, 0]] *= self._votes
+        totals = own[:, :, n_nodes:].sum(axis=1, keepdims=True)
+        beliefs = np.empty_like(p)
+        np.divide(own[:, :, n_nodes:], totals, out=beliefs[:, :, n_nodes:])
+        together, apart = edge_factors(graph.tallies, pair_shares, noise)
+        agreed = np.empty_like(together)
+        propagate(graph.web, own, together, apart, self._cavities, sweeps, beliefs, agreed)
 
-    def _ratios(
-        self, shift: Matrix, coupling: Matrix, unlabeled_shift: Matrix
-    ) -> tuple[Matrix, Matrix]:
-        pairs = 1 + shift * self._sums + coupling * self._products
-        unlabeled = 1 + unlabeled_shift * self._unlabeled
-        return np.maximum(pairs, _LEAST_RATIO), np.maximum(unlabeled, _LEAST_RATIO)
+        value, by_habit = priors.log_prior(habits, graph.members.mean())
+        by_habit[:, -4:-1] += self._by_noise(agreed, together, pair_shares, noise)
+        by_log_pair_share = -agreed[:, 0] * (1 - noise[:, :1] / together[:, 0])
+        by_log_pooled = np.zeros_like(pooled)
+        pairing = np.zeros((len(p), len(priors.PAIRINGS)))
+        if self._selects:
+            prior, by_s, by_share, pairing = priors.pairing_prior(pair_shares, shares, self._pairing)
+            value += prior
+            by_log_pair_share += by_s
+            by_log_pooled += _through_normalising(by_share, shares)
+            by_habit[:, :-4] += by_log_pooled * (graph.member_weight - 1) * joins * (1 - joins) / weights
+            by_habit[:, :-4] += beliefs @ self._members - joins * beliefs.sum(axis=2)
+        by_log_pair_share = _through_normalising(by_log_pair_share, pair_shares)
+        by_habit[:, :-4] += self._selects * by_log_pair_share * (1 - joins)
 
-    def _column(self, values: Vector) -> Matrix:
-        """Keep single precision where the scores have it."""
-        return values.astype(self.soft_labels.dtype)[:, None]
+        by_p = np.empty_like(p)
+        by_p[:] = _single((by_log_pooled + by_log_pair_share) / pooled / p.shape[2])
+        if self._n_same:
+            value += self._add_inflation(p, habits, noise, by_p, by_habit)
+        elif len(graph.links):
+            # Pairs that were gathered because they differ are bound to.
+            differ = np.maximum(1 - np.vecdot(pooled, pooled), 1e-9)
+            value -= self._n_different * np.log(differ)
+            by_p += _single(2 * self._n_different * pooled / differ[:, None] / p.shape[2])
+        by_p *= p
+        by_score = by_p + beliefs - p * (1 + by_p.sum(axis=1, keepdims=True))
+
+        if with_value:
+            value += log_partition(graph.web, own[0], together[0], apart[0], self._cavities[0])
+            value += np.log(totals[0], dtype=np.float64).sum()
+        shift = np.log(shares / pooled)
+        return Evaluation(
+            p, beliefs, shares, pair_shares, shift, pairing, by_score, by_habit, float(value[0])
+        )
+
+    def _by_noise(self, agreed: Matrix, together: Matrix, pair_shares: Matrix, noise: Matrix) -> Matrix:
+        """Return the gradient in the logits of ε and of the two answers' error rates."""
+        link, splits, joins = noise.T
+        n_together = agreed.sum(axis=2)
+        n_apart = self._counts - n_together
+        by_link = np.vecdot(agreed[:, 0], (1 - 1 / pair_shares) / together[:, 0])
+        right_same, wrong_different = (n_together @ self.graph.tallies).T
+        wrong_same, right_different = (n_apart @ self.graph.tallies).T
+        by_rate = np.column_stack(
+            [
+                by_link + n_apart[:, 0] / link,
+                wrong_different / splits - right_same / (1 - splits),
+                wrong_same / joins - right_different / (1 - joins),
+            ]
+        )
+        return by_rate * noise * (1 - noise * [1, 2, 2])
+
+    def _add_inflation(
+        self, p: Matrix, habits: Matrix, noise: Matrix, by_p: Matrix, by_habit: Matrix
+    ) -> Vector:
+        """Add the gradient of n_same log c - Σ log(1 + (c - 1) q), and return its value.
+
+        q is an answered pair's chance of being called the same, by its features alone.
+        """
+        _, splits, joins = noise.T[:, :, None].astype(np.float32)
+        factor = np.exp(habits[:, -1:]).astype(np.float32)
+        counts = self.graph.answered[:, 2:].sum(axis=1).astype(np.float32)
+        partners = p.take(self._ends[::-1], axis=2)
+        alike = (partners[:, :, 0] * partners[:, :, 1]).sum(axis=1)
+        q = joins + (1 - splits - joins) * alike
+        kept = 1 + (factor - 1) * q
+        by_q = counts * (1 - factor) / kept
+
+        partners *= (by_q * (1 - splits - joins))[:, None, None]
+        at_nodes = self._gather @ partners.reshape(-1, self._ends.size).T
+        by_p[:, :, : len(at_nodes)] += at_nodes.T.reshape(*p.shape[:2], -1)
+        by_rate = np.column_stack([-np.vecdot(by_q, alike), np.vecdot(by_q, 1 - alike)])
+        by_habit[:, -3:-1] += by_rate * noise[:, 1:] * (1 - 2 * noise[:, 1:])
+        by_habit[:, -1] += self._n_same - (factor * q / kept) @ counts
+        return self._n_same * habits[:, -1] - np.log(kept).astype(np.float64) @ counts
 
 
-class Scenarios:
-    """The ways in which the pairs may have been made: each pairing at each level of noise.
-
-    Attributes
-    ----------
-    pairings : list of str
-    power, noise : arrays of shape (n_scenarios,)
-    """
-
-    def __init__(self, pairing: str) -> None:
-        cases = list(product(POWERS if pairing == "auto" else [pairing], _NOISE_ODDS))
-        self.pairings = [name for name, _ in cases]
-        self.power = np.array([POWERS[name] for name, _ in cases])
-        self.noise = np.array([noise for _, noise in cases])
-        self._log_prior = np.log([_PAIRING_ODDS[name] * _NOISE_ODDS[e] for name, e in cases])
-
-    def log_density(self, likelihood: PairLikelihood) -> Matrix:
-        """Return the unnormalised log posterior, of shape (n_scenarios, n_chains)."""
-        cases = zip(self.power[:, None], self.noise[:, None], strict=True)
-        return np.array([likelihood.log_likelihood(*c) for c in cases]) + self._log_prior[:, None]
+def softmax(scores: Matrix) -> Matrix:
+    """Return probabilities along the last axis but one, none so small as to slow the arithmetic."""
+    p = scores - scores.max(axis=-2, keepdims=True)
+    np.exp(np.maximum(p, _LEAST_LOG, out=p), out=p)
+    p /= p.sum(axis=-2, keepdims=True)
+    return p
 
 
-@lru_cache(maxsize=8)
-def _matched_log_odds(member_share: float) -> tuple[Vector, Vector]:
-    """Tabulate logit r and logit π for matched pairs."""
-    log_odds = np.linspace(-10, 10, 4001)
-    pooled = member_share * expit(2 * log_odds) + (1 - member_share) * expit(log_odds)
-    return logit(pooled), log_odds
+def label_factors(labels: np.ndarray, n_classes: int) -> Matrix:
+    """Return each label's chance under each class, of shape (n_labels, n_classes)."""
+    return (1 - LABEL_NOISE) * np.eye(n_classes, dtype=np.float32)[labels] + LABEL_NOISE / n_classes
+
+
+def edge_factors(tallies: np.ndarray, pair_shares: Matrix, noise: Matrix) -> tuple[Matrix, Matrix]:
+    """Return ``propagate``'s factors, for the links and for each tally of answers."""
+    link, splits, joins = noise.T[:, :, None]
+    same, different = np.minimum(tallies, 10).T  # beyond ten, repeats could only underflow
+    together = np.repeat(((1 - splits) ** same * splits**different)[:, :, None], pair_shares.shape[1], 2)
+    apart = joins**same * (1 - joins) ** different
+    together[:, 0], apart[:, :1] = (1 - link) / pair_shares + link, link
+    return together, apart
+
+
+def _normalise(values: Matrix) -> Matrix:
+    return values / values.sum(axis=1, keepdims=True)
+
+
+def _through_normalising(by_log: Matrix, shares: Matrix) -> Matrix:
+    """Carry a gradient in the logs of shares back to the logs of what they are proportional to."""
+    return by_log - shares * by_log.sum(axis=1, keepdims=True)
+
+
+def _single(values: Matrix) -> Matrix:
+    return values.astype(np.float32)[:, :, None]

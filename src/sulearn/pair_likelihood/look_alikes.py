@@ -1,9 +1,10 @@
 """Find pairs whose members are closer than sharing a class can explain.
 
 Rank each pair's second member among the second members of other pairs, by distance from its first.
-An honest partner is a random row of one of two classes, so whatever the data's geometry, it ranks
-among the nearest share q with probability at most 2q. Ties are broken at random, which keeps that
-bound on data with repeated rows.
+An honest partner is a random row of one of K classes, so whatever the data's geometry, it ranks
+among the nearest share q with probability at most Kq. Where K may be large that says little, but
+then the nearest few percent are of one class, and an honest partner's rank among them is even.
+Ties are broken at random, which keeps both true on data with repeated rows.
 """
 
 import numpy as np
@@ -13,9 +14,9 @@ from scipy.special import bdtrc
 from sulearn.arrays import Features, Matrix, Vector
 from sulearn.pair_likelihood.distances import squared_distances, squared_norms
 
-_BOUND = 3  # in place of the 2, as a margin for pairs that share items and so aren't independent
-_ALARM_SHARES = np.array([0.002, 0.01, 0.05, 0.1])
-_CUT_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
+_MARGIN = 1.5  # for pairs that share items, and so aren't independent
+_NEAR, _UNEVENNESS = 0.03, 3
+_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
 _ALARM_LEVEL = 1e-7
 _LEFTOVER_LEVEL = 1e-3
 _N_REFERENCE = 1000
@@ -23,7 +24,7 @@ _CHUNK_PAIRS = 2000
 
 
 def find_look_alikes(
-    first: Features, second: Features, rng: np.random.Generator
+    first: Features, second: Features, most_classes: int, rng: np.random.Generator
 ) -> NDArray[np.bool_]:
     """Mark the pairs to set aside: none, unless too many partners are near neighbours.
 
@@ -31,29 +32,36 @@ def find_look_alikes(
     ----------
     first, second : arrays or CSR arrays of shape (n_pairs, n_features)
         Scaled members, with the pairs in random order.
+    most_classes : int
     rng : Generator
     """
     n_pairs = first.shape[0]
     chunks = (_ranks(first, second, start, rng) for start in range(0, n_pairs, _CHUNK_PAIRS))
-    sample = next(chunks)
-    if not _too_close(sample[0], _ALARM_SHARES, 0.0, _ALARM_LEVEL):
+    sample = next(chunks, np.empty((2, 0)))
+    if not _too_close(sample[0], 0.0, most_classes, _ALARM_LEVEL):
         return np.zeros(n_pairs, dtype=bool)
 
     ranks, best_ranks = np.hstack([sample, *chunks])
     # Cut at the first share that leaves pairs as far apart as honest ones. Now that look-alikes
     # are known to be there, a tie counts against a pair: it may be two copies of a common row.
-    for cut in _CUT_SHARES[:-1]:
-        wider = _CUT_SHARES[cut < _CUT_SHARES]
-        if not _too_close(ranks[best_ranks > cut], wider, cut, _LEFTOVER_LEVEL):
+    for cut in _SHARES[:-1]:
+        if not _too_close(ranks[best_ranks > cut], cut, most_classes, _LEFTOVER_LEVEL):
             return best_ranks <= cut
     return np.ones(n_pairs, dtype=bool)
 
 
-def _too_close(ranks: Vector, shares: Vector, cut: float, level: float) -> bool:
+def _too_close(ranks: Vector, cut: float, most_classes: int, level: float) -> bool:
     """Test ranks, all above ``cut``, against the most that honest pairs put under each share."""
+    shares = _SHARES[cut < _SHARES]
     counts = (ranks[:, None] <= shares).sum(axis=0)
-    bounds = _BOUND * (shares - cut) / (1 - _BOUND * cut)
-    return bool((bdtrc(counts - 1, len(ranks), bounds) < level).any())
+    density = _MARGIN * most_classes
+    tests = [
+        (len(ranks), density * (shares - cut) / max(1 - density * cut, 1e-9)),
+        (np.sum(ranks <= _NEAR), _UNEVENNESS * (shares - cut) / max(_NEAR - cut, 1e-9)),
+    ]
+    return any(
+        (bdtrc(counts[bounds < 1] - 1, n, bounds[bounds < 1]) < level).any() for n, bounds in tests
+    )
 
 
 def _ranks(first: Features, second: Features, start: int, rng: np.random.Generator) -> Matrix:

@@ -6,35 +6,39 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from sulearn.arrays import Features, Matrix, Vector
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.distances import squared_distances
 
-_CHUNK_ROWS = 2048
+_CHUNK_ROWS = 512
 _SHAPES = {
     "center": ("features",),
     "width": ("features",),
     "gain": ("features",),
     "offset": ("features",),
-    "intercept": (),
-    "coef": ("features",),
+    "intercept": ("odds",),
+    "coef": ("features", "odds"),
     "knots": ("knots",),
-    "bump_coef": ("knots", "features"),
+    "bump_coef": ("knots", "features", "odds"),
     "landmarks": ("landmarks", "features"),
     "gammas": ("kernels",),
-    "dual_coef": ("kernels", "landmarks"),
+    "dual_coef": ("kernels", "landmarks", "odds"),
 }
 
 
 def bump(values: Matrix, knot: float | Vector) -> Matrix:
     """Return the bell curve around a knot, from which each column's own curve is built."""
-    return np.exp(-0.5 * (values - knot) ** 2)
+    bell = values - knot
+    bell *= bell
+    bell *= -0.5
+    return np.exp(bell, out=bell)
 
 
 @dataclass(frozen=True, eq=False)
 class PairModel:
-    """The log-odds of class +1: a line, a curve for each column, and Gaussian kernels.
+    """Each class's log-odds against the first: a line, a curve for each column, and kernels.
 
     With ``z = gain * arcsinh((x - center) / width) - offset``, the log-odds of a row x are::
 
@@ -49,30 +53,36 @@ class PairModel:
     ----------
     scaling : FeatureScaling
         Holds ``center``, ``width``, ``gain`` and ``offset``, each of shape (n_features,).
-    intercept : float
-        An array of shape () in ``to_arrays``.
-    coef : array of shape (n_features,)
+    intercept : array of shape (n_classes - 1,)
+    coef : array of shape (n_features, n_classes - 1)
     knots : array of shape (n_knots,)
-    bump_coef : array of shape (n_knots, n_features)
+    bump_coef : array of shape (n_knots, n_features, n_classes - 1)
     landmarks : array of shape (n_landmarks, n_features)
-        Scaled training rows: whoever holds the model can read them.
+        Points among the scaled training rows, none of which is one of them.
     gammas : array of shape (n_kernels,)
-    dual_coef : array of shape (n_kernels, n_landmarks)
+    dual_coef : array of shape (n_kernels, n_landmarks, n_classes - 1)
     """
 
     scaling: FeatureScaling
-    intercept: float
-    coef: Vector
+    intercept: Vector
+    coef: Matrix
     knots: Vector
     bump_coef: Matrix
     landmarks: Matrix
     gammas: Vector
     dual_coef: Matrix
 
-    def decision_function(self, X: Features) -> Vector:
-        """Return the log-odds of +1 for finite, unscaled rows of shape (n_rows, n_features)."""
+    def probabilities(self, X: Features) -> Matrix:
+        """Return the classes' probabilities for finite, unscaled rows, a column for each class."""
+        return softmax(self.scores(X), axis=1)
+
+    def scores(self, X: Features) -> Matrix:
+        """Return every class's log-odds against the first, of shape (n_rows, n_classes)."""
+        return np.pad(self._log_odds(X), ((0, 0), (1, 0)))
+
+    def _log_odds(self, X: Features) -> Matrix:
         X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
-        if X.shape[1:] != self.coef.shape:
+        if X.shape[1:] != self.coef.shape[:1]:
             raise ValueError(f"X has shape {X.shape}, but the model has {len(self.coef)} columns.")
         if sparse.issparse(X) and not (self.knots.size or self.gammas.size):
             return (
@@ -80,14 +90,14 @@ class PairModel:
                 + self.scaling.origin @ self.coef
                 + self.intercept
             )
-        scores = np.empty(X.shape[0])
+        scores = np.empty((X.shape[0], len(self.intercept)))
         for start in range(0, len(scores), _CHUNK_ROWS):
             chunk = X[start : start + _CHUNK_ROWS]
             rows = np.ascontiguousarray(chunk.toarray() if sparse.issparse(chunk) else chunk)
             scores[start : start + _CHUNK_ROWS] = self._score(self.scaling.transform(rows))
         return scores
 
-    def _score(self, rows: Matrix) -> Vector:
+    def _score(self, rows: Matrix) -> Matrix:
         scores = rows @ self.coef + self.intercept
         for knot, weights in zip(self.knots, self.bump_coef, strict=True):
             scores += bump(rows, knot) @ weights
@@ -117,4 +127,4 @@ class PairModel:
             if not np.isfinite(values[name]).all():
                 raise ValueError(f"The model's {name!r} contains NaN or infinity.")
         scaling = FeatureScaling(*(values.pop(field.name) for field in fields(FeatureScaling)))
-        return cls(scaling, float(values.pop("intercept")), **values)
+        return cls(scaling, **values)

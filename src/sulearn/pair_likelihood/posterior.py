@@ -1,4 +1,4 @@
-"""The posterior over the score's weights, their scales and the bias, in coordinates fit to sample.
+"""The posterior over the score's weights, their scales and the rest, in coordinates fit to sample.
 
 A weight is normal with a scale σ, and log σ is a sum of terms that are normal too: one for its
 block, and either one for its column or a tilt towards the block's fainter components. So the data
@@ -8,11 +8,13 @@ decide how much of the score is linear or curved, which columns matter, and how 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy.linalg import helmert
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.pair_likelihood import basis
-from sulearn.pair_likelihood.likelihood import PairLikelihood
+from sulearn.pair_likelihood.graph import Graph
+from sulearn.pair_likelihood.habits import habit_units
+from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
 
 # The mean and standard deviation of each block's log scale.
 _BLOCK_PRIORS = {
@@ -26,123 +28,116 @@ _COLUMN_PRIOR = (0.0, 1.7)
 # At a tilt of one, a block's faintest components count as much as its leading ones.
 _TILT_PRIOR = (0.2, 0.35)
 _TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL)
-# The standard deviation of logit r, where r is the positive share of all rows.
+# The standard deviation of the log of the ratio between two classes' sizes.
 _BALANCE_PRIOR = 2.0
 # A rough figure for the likelihood's curvature in one row's score. It only sets step sizes.
 ROW_CURVATURE = 0.05
 
 
-class State(NamedTuple):
-    """The parameters and scores at one position of each chain."""
+class Draw(NamedTuple):
+    """The parameters at one position of each chain, and the log density's gradient there."""
 
-    coordinates: Matrix
-    log_scales: Matrix
-    balance: Vector
-    prior_share: Matrix  # the share of each weight's precision that comes from its prior
-    units: Matrix  # a weight is its unit times its coordinate
-    variances: Matrix
-    centered_scores: Matrix
-    sharpness: Vector  # the bias is the sharpness times the balance
-    likelihood: PairLikelihood
+    weights: Matrix  # (n_chains, n_classes, n_features)
+    variances: Matrix  # of the weights' prior
+    sharpness: Vector
+    habits: Matrix
+    at: Evaluation
+    force: Matrix
+
+
+def contrasts(n_classes: int) -> Matrix:
+    """Return the map from K - 1 free scores to K, under which any two differ by a unit's worth."""
+    return (helmert(n_classes).T / np.sqrt(2)).astype(np.float32)
 
 
 class Posterior:
     """The log density's gradient, in coordinates whose spread is about one.
 
-    A position holds the weights' coordinates, the log scales, and the balance. Each weight is
-    measured in its approximate posterior deviation, so that steps stay stable and the scales mix
-    well whether the data or the prior dominates it. The mean of sigmoid(score) is close to
-    sigmoid(balance) however large the weights are, so it carries the prior on class shares.
+    A position holds the weights' coordinates, the log scales, the balance and the habits. Each
+    weight is measured in its approximate posterior deviation, so that steps stay stable and the
+    scales mix well whether the data or the prior dominates it. The bias is the balance times the
+    scores' sharpness, so the balance sets the classes' sizes however large the weights are.
 
     Parameters
     ----------
     features : float32 array of shape (n_rows, n_features)
-        Centered features of the first members, second members, then unlabeled rows.
-    blocks, columns : arrays of shape (n_features,)
-        As in ``Basis``.
-    n_pairs : int
+        Centered features of the graph's rows.
+    layout : Basis
     """
 
-    def __init__(self, features: Matrix, blocks: Indices, columns: Indices, n_pairs: int) -> None:
-        self._features, self._n_pairs = features, n_pairs
-        self._transposed = np.ascontiguousarray(features.T)
+    def __init__(
+        self, features: Matrix, layout: basis.Basis, graph: Graph, n_classes: int, n_chains: int, pairing: str
+    ) -> None:
+        self._features, self._transposed = features, np.ascontiguousarray(features.T)
+        self._likelihood = Likelihood(graph, n_classes, n_chains, pairing)
+        self._contrasts, self._n_chains = contrasts(n_classes), n_chains
 
         gram = (self._transposed @ features).astype(np.float64)
-        self._energy = gram.diagonal()
+        energy = gram.diagonal() + 1e-9
         # Near-copies of a feature move the score together, which makes each of them stiffer.
-        copies = (gram**2 / np.outer(self._energy, self._energy)).sum(axis=1)
-        self._curvature = ROW_CURVATURE * self._energy * np.maximum(1, copies / 8)
+        copies = (gram**2 / np.outer(energy, energy)).sum(axis=1)
+        per_row = ROW_CURVATURE * min(1, 1.5 * graph.n_nodes / len(features)) / (n_classes - 1)
+        self._curvature = (per_row * energy * np.maximum(1, copies / 8)).astype(np.float32)
 
         loadings, self._scale_mean, self._scale_deviation = _scale_terms(
-            blocks, columns, self._energy
+            layout.blocks, layout.columns, energy
         )
-        self._terms_of_weights = sparse.csr_array(loadings)
-        self._weights_of_terms = sparse.csr_array(loadings.T)
-        self._scale_unit = (self._scale_deviation**-2 + 3 + 0.6 * (loadings**2).sum(axis=0)) ** -0.5
-        self._balance_unit = 2.7 / np.sqrt(max(n_pairs, 100))
+        self._loadings = loadings.astype(np.float32)
+        stiffness = 3 + 0.6 * (n_classes - 1) * (loadings**2).sum(axis=0)
+        units = [
+            (self._scale_deviation**-2 + stiffness) ** -0.5,
+            np.full(n_classes - 1, 2.7 * np.sqrt((n_classes - 1) / max(graph.n_nodes / 2, 100))),
+            habit_units(graph, n_classes),
+        ]
+        self._units = np.concatenate(units)
+        self._cuts = np.cumsum([len(unit) for unit in units[:-1]])
 
-    def start(self, n_chains: int) -> Matrix:
-        """Start along the direction in which partners agree most, with a spread of biases.
+    def position(self, weights: Matrix, bias: Matrix, habits: Vector) -> Matrix:
+        """Place the chains at ``weights``, of shape (n_classes, n_features), each with its bias."""
+        weights, bias = 2 * self._contrasts.T @ weights, 2 * bias @ self._contrasts
+        # Each block starts at the scale of its weights, which the chains would be slow to reach.
+        terms = np.zeros(len(self._scale_mean))
+        variances = np.exp(2 * self._loadings @ self._scale_mean)
+        coordinates = weights * np.sqrt(1 / variances + self._curvature)
+        balance = bias / _sharpness((weights @ self._transposed)[None])
+        rest = [np.broadcast_to(part, (self._n_chains, part.shape[-1])) for part in (terms, balance, habits)]
+        leading = np.tile(np.clip(coordinates, -20, 20).ravel(), (self._n_chains, 1))
+        return np.hstack([leading, np.hstack(rest) / self._units], dtype=np.float32)
 
-        The covariance between partners has rank one, and points along the gap between the classes.
-        """
-        n = self._n_pairs
-        spread = np.sqrt(self._energy / len(self._features) + 0.01)
-        covariance = self._transposed[:, :n] @ self._features[n : 2 * n] / np.outer(spread, spread)
-        weights = np.linalg.eigh(covariance + covariance.T)[1][:, -1] / spread
-        scores = self._features @ weights
-        # Matched pairs hold more of the larger class than the unlabeled rows do.
-        weights *= np.copysign(1.5 / max(scores.std(), 0.1), scores[: 2 * n].mean())
+    def __call__(self, position: Matrix) -> Draw:
+        n_chains, n_free = len(position), self._contrasts.shape[1]
+        coordinates = position[:, : -len(self._units)].reshape(n_chains, n_free, -1)
+        terms, balance, habits = np.split(position[:, -len(self._units) :] * self._units, self._cuts, 1)
+        variances = np.exp(2 * (terms + self._scale_mean).astype(np.float32) @ self._loadings.T)
+        share = 1 / (1 + variances * self._curvature)  # the prior's, of each weight's precision
+        units = np.sqrt(variances * share)[:, None]
+        weights = units * coordinates
+        centered = (weights.reshape(n_chains * n_free, -1) @ self._transposed).reshape(n_chains, n_free, -1)
+        sharpness = _sharpness(centered)
+        bias = (sharpness[:, None] * balance).astype(np.float32)
+        scores = np.einsum("kj,cjn->ckn", self._contrasts, centered + bias[:, :, None])
+        at = self._likelihood(scores, habits)
 
-        position = np.zeros((n_chains, len(weights) + len(self._scale_mean) + 1))
-        position[:, -1] = np.linspace(-1, 2, n_chains) / self._balance_unit
-        position[:, : len(weights)] = np.clip(weights / self.state(position).units, -20, 20)
-        return position
+        by_score = self._contrasts.T @ at.by_score
+        by_bias = by_score.sum(axis=2)
+        via_sharpness = np.vecdot(by_bias, balance) * np.pi / 8 / centered[0].size / sharpness
+        by_score += centered * via_sharpness.astype(np.float32)[:, None, None]
+        by_weight = (by_score.reshape(n_chains * n_free, -1) @ self._features).reshape(weights.shape)
+        by_log_scale = share * (by_weight * weights).sum(axis=1)
+        by_log_scale += (1 - share) * (share * (coordinates**2).sum(axis=1) - n_free)
+        by_rest = [
+            by_log_scale @ self._loadings - terms / self._scale_deviation**2,
+            by_bias * sharpness[:, None] - balance / _BALANCE_PRIOR**2,
+            at.by_habit,
+        ]
+        by_coordinate = (by_weight * units - share[:, None] * coordinates).reshape(n_chains, -1)
+        force = np.hstack([by_coordinate, np.hstack(by_rest) * self._units], dtype=np.float32)
+        return Draw(self._contrasts @ weights, variances, sharpness, habits, at, force)
 
-    def state(self, position: Matrix) -> State:
-        coordinates = position[:, : len(self._curvature)]
-        log_scales = self._scale_mean + self._scale_unit * position[:, len(self._curvature) : -1]
-        balance = self._balance_unit * position[:, -1]
-        variances = np.exp(2 * (self._terms_of_weights @ log_scales.T).T)
-        prior_share = 1 / (1 + variances * self._curvature)
-        units = np.sqrt(variances * prior_share)
-        centered = (units * coordinates).astype(self._features.dtype) @ self._transposed
-        sharpness = np.sqrt(1 + np.pi / 8 * np.vecdot(centered, centered) / centered.shape[1])
-        scores = centered + (sharpness * balance).astype(centered.dtype)[:, None]
-        likelihood = PairLikelihood(scores, self._n_pairs)
-        return State(
-            coordinates,
-            log_scales,
-            balance,
-            prior_share,
-            units,
-            variances,
-            centered,
-            sharpness,
-            likelihood,
-        )
 
-    def gradient(self, state: State, power: Vector, noise: Vector) -> Matrix:
-        """Return the gradient of the log density in the position."""
-        by_score = state.likelihood.gradient(power, noise)
-        by_bias = by_score.sum(axis=1)
-        via_sharpness = by_bias * state.balance * np.pi / 8 / by_score.shape[1] / state.sharpness
-        by_score += state.centered_scores * via_sharpness.astype(by_score.dtype)[:, None]
-
-        share, coordinates = state.prior_share, state.coordinates
-        by_coordinate = (by_score @ self._features) * state.units
-        by_log_scale = share * by_coordinate * coordinates
-        by_log_scale += (1 - share) * (share * coordinates**2 - 1)
-        by_term = (self._weights_of_terms @ by_log_scale.T).T
-        by_term -= (state.log_scales - self._scale_mean) / self._scale_deviation**2
-        by_balance = by_bias * state.sharpness - state.balance / _BALANCE_PRIOR**2
-        return np.column_stack(
-            [
-                by_coordinate - share * coordinates,
-                by_term * self._scale_unit,
-                by_balance * self._balance_unit,
-            ]
-        )
+def _sharpness(centered: Matrix) -> Vector:
+    flat = centered.reshape(len(centered), -1)
+    return np.sqrt(1 + np.pi / 8 * np.vecdot(flat, flat) / flat.shape[1])
 
 
 def _scale_terms(

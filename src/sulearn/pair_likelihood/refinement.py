@@ -1,104 +1,77 @@
-"""Carry an estimate from a sample of the pairs over to all of them.
+"""Carry an estimate from a sample of the facts over to many more.
 
-With many pairs the posterior is narrow, so its mode serves for its mean, at far less cost.
+With many facts the posterior is narrow, so its mode serves for its mean, at far less cost.
 """
 
-import logging
 from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
+from scipy.special import logit
 
 from sulearn.arrays import Matrix, Vector
 from sulearn.errors import FitError
-from sulearn.pair_likelihood.basis import Basis
-from sulearn.pair_likelihood.likelihood import PairLikelihood, Scenarios
-from sulearn.pair_likelihood.posterior import ROW_CURVATURE
+from sulearn.pair_likelihood.graph import Graph
+from sulearn.pair_likelihood.habits import habit_units
+from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
+from sulearn.pair_likelihood.posterior import ROW_CURVATURE, contrasts
 from sulearn.pair_likelihood.sampling import Estimate
-from sulearn.pair_likelihood.training_set import TrainingSet
 
 _MAX_ITERATIONS = 1000
-# In nats for each pair: stop when an iteration gains less, which is far under the sampling error.
+# In nats for each node: stop when an iteration gains less, which is far under the sampling error.
 _TOLERANCE = 1e-6
 
-_log = logging.getLogger(__name__)
 
+def refine(estimate: Estimate, features: Matrix, graph: Graph, pairing: str) -> Estimate:
+    """Climb from ``estimate`` to the posterior's mode, with its scales held fixed.
 
-def refine(
-    estimate: Estimate,
-    basis: Basis,
-    sample_features: Matrix,
-    training: TrainingSet,
-    scenarios: Scenarios,
-    log_level: int,
-) -> Estimate:
-    """Climb from ``estimate`` to the posterior mode on all pairs, with its scales held fixed.
-
-    Parameters
-    ----------
-    estimate : Estimate
-        From the sample.
-    basis : Basis
-    sample_features : array of shape (n_sample, n_features)
-        The sample's centered features, from which the curvature is guessed.
-    training : TrainingSet
-    scenarios : Scenarios
-    log_level : int
-
-    Raises
-    ------
-    FitError
-        If L-BFGS does not converge.
+    ``features`` are those of the graph's rows. Raises FitError if L-BFGS does not converge.
     """
-    n_pairs = training.n_pairs
-    rows = training.rows(n_pairs).astype(np.float32)
-    nonlinear = basis.nonlinear(rows)
-    precision = np.append(1 / estimate.variances, 0.0)  # the last parameter is the bias
-    design = np.column_stack([sample_features, np.ones(len(sample_features))])
-    curvature = ROW_CURVATURE * rows.shape[0] / len(design) * design.T @ design
-    factor = np.linalg.cholesky((curvature + np.diag(precision)) / n_pairs)
+    n_classes, n_nodes = len(estimate.bias), graph.n_nodes
+    likelihood, to_classes = Likelihood(graph, n_classes, 1, pairing), contrasts(n_classes)
+    precision = np.append(1 / estimate.variances, 1e-3)  # the last weight is the bias
+    design = features[:: 1 + len(features) // 5000].astype(np.float64)
+    design = np.column_stack([design, np.ones(len(design))])
+    curvature = ROW_CURVATURE / (n_classes - 1) * n_nodes / len(design) * design.T @ design
+    factor = np.linalg.cholesky((curvature + np.diag(precision)) / n_nodes)
+    units = habit_units(graph, n_classes) * np.sqrt(n_nodes) / 2
 
-    def likelihood_at(parameters: Vector) -> PairLikelihood:
-        coef, weights = basis.split(parameters[:-1])
-        scores = rows @ coef.astype(np.float32) + nonlinear @ weights.astype(np.float32)
-        scores = scores.astype(np.float64) + parameters[-1] - basis.mean @ parameters[:-1]
-        return PairLikelihood(scores[None], n_pairs)
+    def unpack(position: Vector) -> tuple[Matrix, Vector, Evaluation]:
+        whitened, habits = np.split(position, [-len(units)])
+        free = solve_triangular(factor.T, whitened.reshape(n_classes - 1, -1).T).T
+        scores = to_classes @ (free[:, :-1].astype(np.float32) @ features.T + free[:, -1:])
+        habits = np.clip(habits * units, -12, 12)
+        return free, habits, likelihood(scores.astype(np.float32)[None], habits[None], 2, True)
 
-    def objective(whitened: Vector, power: Vector, noise: Vector) -> tuple[float, Vector]:
-        parameters = solve_triangular(factor.T, whitened)
-        likelihood = likelihood_at(parameters)
-        by_score = likelihood.gradient(power, noise)[0].astype(np.float32)
-        by_bias = by_score.sum(dtype=np.float64)
-        by_weight = basis.join(by_score @ rows, by_score @ nonlinear) - by_bias * basis.mean
-        loss = precision @ parameters**2 / 2 - likelihood.log_likelihood(power, noise)[0]
-        slope = precision * parameters - np.append(by_weight, by_bias)
-        return loss / n_pairs, solve_triangular(factor, slope, lower=True) / n_pairs
+    def objective(position: Vector) -> tuple[float, Vector]:
+        free, _, at = unpack(position)
+        by_score = to_classes.T @ at.by_score[0]
+        slope = precision * free - np.column_stack([by_score @ features, by_score.sum(axis=1)])
+        slope = np.r_[solve_triangular(factor, slope.T, lower=True).T.ravel(), -at.by_habit[0] * units]
+        return (np.sum(precision * free**2) / 2 - at.value) / n_nodes, slope / n_nodes
 
-    parameters = np.append(estimate.weights, estimate.bias)
-    likeliest, tried = estimate.scenario, []
-    while likeliest not in tried:
-        tried.append(likeliest)
-        power, noise = scenarios.power[[likeliest]], scenarios.noise[[likeliest]]
-        result = minimize(
-            objective,
-            factor.T @ parameters,
-            args=(power, noise),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": _MAX_ITERATIONS, "ftol": _TOLERANCE, "maxcor": 30},
-        )
-        if not result.success:
-            raise FitError(f"Fitting all {n_pairs} pairs did not converge: {result.message}")
-        _log.log(log_level, "Fitted all %d pairs in %d iterations", n_pairs, result.nit)
-        parameters = solve_triangular(factor.T, result.x)
-        likelihood = likelihood_at(parameters)
-        likeliest = int(scenarios.log_density(likelihood).argmax())
+    # The rows hold the classes in other shares than the population does.
+    member_share = np.clip(graph.members.mean(), 1e-3, 1 - 1e-3)
+    pooled = member_share * estimate.pair_shares + (1 - member_share) * estimate.shares
+    bias = estimate.bias + np.log(pooled / estimate.shares)
+    free = 2 * to_classes.T @ np.column_stack([estimate.weights, bias])
+    habits = np.r_[logit(member_share * estimate.pair_shares / pooled), estimate.habits[-4:]]
+    options = {"maxiter": _MAX_ITERATIONS, "ftol": _TOLERANCE, "maxcor": 30}
+    start = np.r_[(free @ factor).ravel(), habits / units]
+    result = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    # On loops the value is approximate, so a line search can fail where the slope is all but flat.
+    if not (result.success or result.jac @ result.jac < 100 * _TOLERANCE):
+        raise FitError(f"Fitting all the pairs did not converge: {result.message}")
 
+    free, habits, at = unpack(result.x)
+    weights = to_classes @ free
     return replace(
         estimate,
-        weights=parameters[:-1],
-        bias=float(parameters[-1] + likelihood.unlabeled_offset(power)[0]),
-        prior=float(likelihood.shares(power)[0][0]),
-        scenario=tried[-1],
+        weights=weights[:, :-1],
+        bias=weights[:, -1] + at.shift[0],
+        shares=at.shares[0],
+        pair_shares=at.pair_shares[0],
+        habits=habits,
+        pairing=at.pairing[0],
     )

@@ -1,122 +1,110 @@
-"""Average the score over its posterior, by Langevin dynamics with momentum."""
+"""Average the model over its posterior, by Langevin dynamics with momentum."""
 
-import logging
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment, minimize
 
-from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.arrays import Matrix, Vector
 from sulearn.errors import FitError
-from sulearn.pair_likelihood.likelihood import Scenarios
-from sulearn.pair_likelihood.posterior import Posterior, State
+from sulearn.pair_likelihood.likelihood import softmax
+from sulearn.pair_likelihood.posterior import Draw, Posterior
 
-_N_CHAINS = 8
-_N_WARM_UP = 250
+_WARM_UP = 0.3  # of the steps
 _STEPS_PER_DRAW = 10
 _STEP_SIZE = 0.35
 _PERSISTENCE = 0.9  # the share of its momentum that a chain keeps at each step
 _MAX_FORCE = 10.0  # reached only far from the posterior's bulk, where a full step would overshoot
 _MAX_TEMPERATURE = 3.0  # the mean squared momentum is near one when the steps are stable
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Estimate:
-    """A fitted score: ``features @ weights + bias`` is the log-odds among unlabeled rows."""
+    """A fitted model: ``weights @ features.T + bias`` gives the classes' scores in the population."""
 
-    weights: Vector
-    bias: float
-    prior: float
-    prior_deviation: float
-    variances: Vector  # of the weights' prior
-    scenario: int  # the likeliest
-
-
-class _Draw(NamedTuple):
     weights: Matrix
     bias: Vector
-    prior: Vector
-    variances: Matrix
-    scenario: Indices
-    soft_labels: Matrix
-    sharpness: Vector
+    shares: Vector
+    share_deviation: float  # the largest class's, over the posterior
+    pair_shares: Vector
+    habits: Vector
+    pairing: Vector
+    variances: Vector  # of the weights' prior
 
 
-def average_posterior(
+def sample_posterior(
     posterior: Posterior,
-    scenarios: Scenarios,
+    position: Matrix,
     n_steps: int,
     rng: np.random.Generator,
-    log_level: int,
-) -> Estimate:
-    """Run the chains side by side, and return the mean of their draws.
-
-    Either class may come out positive.
-
-    Raises
-    ------
-    FitError
-        If the dynamics were unstable.
-    """
-    position = posterior.start(_N_CHAINS)
+    report: Callable[[float], None],
+) -> list[Draw]:
+    """Run the chains side by side, or raise FitError if the dynamics are unstable."""
     momentum = np.zeros_like(position)
-    scenario = np.zeros(_N_CHAINS, dtype=int)
     draws, temperatures = [], []
     for step in range(1, n_steps + 1):
-        state = posterior.state(position)
-        if step % _STEPS_PER_DRAW == 0 and step > _N_WARM_UP // 4:
-            # A Gibbs step: adding Gumbel noise and taking the largest samples from the softmax.
-            log_density = scenarios.log_density(state.likelihood)
-            scenario = (log_density + rng.gumbel(size=log_density.shape)).argmax(axis=0)
-            if step > _N_WARM_UP:
-                draws.append(_record(state, scenarios, scenario))
+        draw = posterior(position)
+        if step % _STEPS_PER_DRAW == 0:
+            report(step / n_steps)
+            if step > _WARM_UP * n_steps:
+                draws.append(draw)
                 temperatures.append(np.mean(momentum**2))
-        force = posterior.gradient(state, scenarios.power[scenario], scenarios.noise[scenario])
         momentum *= _PERSISTENCE
-        momentum += np.sqrt(1 - _PERSISTENCE**2) * rng.standard_normal(momentum.shape, np.float32)
-        momentum += _STEP_SIZE * np.clip(force, -_MAX_FORCE, _MAX_FORCE)
+        momentum += (1 - _PERSISTENCE**2) ** 0.5 * rng.standard_normal(momentum.shape, np.float32)
+        momentum += _STEP_SIZE * np.clip(draw.force, -_MAX_FORCE, _MAX_FORCE)
         position = position + _STEP_SIZE * momentum
-        if step % (n_steps // 3) == 0:
-            _log.log(log_level, "Sampled %d of %d steps", step, n_steps)
-
     if not np.mean(temperatures) < _MAX_TEMPERATURE:
         raise FitError(
             "Sampling the pair likelihood was unstable. Try kernel='linear', or fewer columns."
         )
-    return _average(_Draw(*map(np.concatenate, zip(*draws, strict=True))))
+    return draws
 
 
-def _record(state: State, scenarios: Scenarios, scenario: Indices) -> _Draw:
-    power = scenarios.power[scenario]
-    return _Draw(
-        weights=state.units * state.coordinates,
-        bias=state.sharpness * state.balance + state.likelihood.unlabeled_offset(power),
-        prior=state.likelihood.shares(power)[0],
-        variances=state.variances,
-        scenario=scenario,
-        soft_labels=state.likelihood.soft_labels,
-        sharpness=state.sharpness,
-    )
+def average(draws: list[Draw], features: Matrix) -> Estimate:
+    """Return one model whose probabilities on ``features`` are near the draws' mean ones."""
 
+    def every(field: Callable[[Draw], Matrix]) -> Matrix:
+        return np.concatenate([field(draw) for draw in draws])
 
-def _average(draws: _Draw) -> Estimate:
-    # A score and its negative fit equally well, so turn every draw to agree with the others.
-    signs = np.ones(len(draws.bias), dtype=np.float32)
-    signs[draws.soft_labels @ draws.soft_labels[-1] < 0] = -1
-    for _ in range(10):
-        agreement = draws.soft_labels @ (signs @ draws.soft_labels)
-        signs = np.copysign(np.abs(signs), agreement)
-    priors = 0.5 + signs * (draws.prior - 0.5)
+    probabilities = every(lambda draw: draw.at.probabilities)
+    probabilities *= np.exp(every(lambda draw: draw.at.shift))[:, :, None]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    # Classes fit equally well in any order, so put each draw's in the order of the others'.
+    mean, each = probabilities[-1], np.arange(len(probabilities))[:, None]
+    for _ in range(4):
+        orders = [linear_sum_assignment(mean @ p.T, maximize=True)[1] for p in probabilities]
+        mean = probabilities[each, orders].mean(axis=0)
 
     # Dividing by the sharpness keeps a few steep draws from outvoting the rest.
-    votes = signs / draws.sharpness / np.sum(1 / draws.sharpness)
+    votes = 1 / every(lambda draw: draw.sharpness)
+    weights = np.tensordot(votes / votes.sum(), every(lambda draw: draw.weights)[each, orders], 1)
+    slope, bias = _match(weights @ features.T, mean)
+    shares = every(lambda draw: draw.at.shares)[each, orders]
+    habits = every(lambda draw: draw.habits)
     return Estimate(
-        weights=votes @ draws.weights,
-        bias=float(votes @ draws.bias),
-        prior=float(priors.mean()),
-        prior_deviation=float(priors.std()),
-        variances=draws.variances.mean(axis=0),
-        scenario=int(np.bincount(draws.scenario).argmax()),
+        weights=slope * weights,
+        bias=bias,
+        shares=shares.mean(axis=0),
+        share_deviation=float(shares[:, shares.mean(axis=0).argmax()].std()),
+        pair_shares=every(lambda draw: draw.at.pair_shares)[each, orders].mean(axis=0),
+        habits=np.r_[habits[each, orders].mean(axis=0), habits[:, -4:].mean(axis=0)],
+        pairing=every(lambda draw: draw.at.pairing).mean(axis=0),
+        variances=every(lambda draw: draw.variances).mean(axis=0),
     )
+
+
+def _match(scores: Matrix, target: Matrix) -> tuple[float, Vector]:
+    """Return the slope and bias with which ``scores`` come nearest the probabilities ``target``.
+
+    Mean weights are bolder than mean probabilities, the more so the less the facts say.
+    """
+    unit = float(scores.std()) + 1e-9
+    scores = scores.astype(np.float64) / unit
+
+    def loss(parameters: Vector) -> tuple[float, Vector]:
+        p = softmax(parameters[0] * scores + parameters[1:, None])
+        return -np.sum(target * np.log(p)), np.r_[np.sum((p - target) * scores), (p - target).sum(axis=1)]
+
+    best = minimize(loss, np.r_[1.0, np.log(target.mean(axis=1))], jac=True, method="L-BFGS-B").x
+    return best[0] / unit, best[1:]

@@ -1,29 +1,32 @@
-"""Tell an item that several pairs share from a value that many items share."""
+"""Find the items behind ``stack_su``'s rows, which copy an item once for each of its pairs."""
 
 import numpy as np
 from scipy import sparse
 
 from sulearn.arrays import Features, Indices
+from sulearn.features.scaling import FeatureScaling
+from sulearn.supervision import Supervision
+
+_ENOUGH_UNLABELED = 10_000
 
 
-def identify_members(rows: Features, n_pairs: int) -> Indices:
-    """Number the items that the pairs are made of.
+def merge_copies(X: Features, known: Supervision, scaling: FeatureScaling) -> tuple[Supervision, Indices]:
+    """Point the pairs at the first copy of each member. Also return that copy for every row.
 
     Equal rows are taken for one item, unless their value is so common that honest pairs would
     repeat it by chance: then each occurrence is an item of its own. A value shows that it is common
     by its share of the unlabeled rows, or by being paired with itself more than once.
-
-    Parameters
-    ----------
-    rows : array or CSR array of shape (n_rows, n_features)
-        Scaled first members, second members, then unlabeled rows.
-    n_pairs : int
-
-    Returns
-    -------
-    array of shape (2, n_pairs)
-        For each member, the first row that holds the same item.
     """
+    n_pairs, members = len(known.same), known.same.T.ravel()
+    unlabeled = known.sample[:: 1 + len(known.sample) // max(n_pairs, _ENOUGH_UNLABELED)]
+    rows = scaling.transform(X[np.r_[members, unlabeled]])
+    originals = np.arange(len(known))
+    originals[members] = members[_first_copies(rows, n_pairs).ravel()]
+    return known.replace(same=originals[known.same]), originals
+
+
+def _first_copies(rows: Features, n_pairs: int) -> Indices:
+    """Take first members, second members and unlabeled rows; return each member's first copy."""
     direction = np.random.default_rng(0).standard_normal(rows.shape[1])
     # BLAS may round equal rows differently, depending on where they stand; einsum does not.
     keys = rows @ direction if sparse.issparse(rows) else np.einsum("ij,j->i", rows, direction)
@@ -35,9 +38,3 @@ def identify_members(rows: Features, n_pairs: int) -> Indices:
     common = np.bincount(unlabeled, minlength=len(first_row)) > rare_count
     common |= np.bincount(members[0, members[0] == members[1]], minlength=len(first_row)) > 1
     return np.where(common[members], np.arange(2 * n_pairs).reshape(2, n_pairs), first_row[members])
-
-
-def distinct_pairs(items: Indices) -> Indices:
-    """Return the positions of the pairs that repeat no earlier pair, in either order."""
-    keys = items.min(axis=0).astype(np.int64) * items.size + items.max(axis=0)
-    return np.sort(np.unique(keys, return_index=True)[1])

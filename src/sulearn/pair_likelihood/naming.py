@@ -1,0 +1,52 @@
+"""Give the classes the names that the labels vote for, and say which are in doubt."""
+
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.base import names_by_size
+from sulearn.pair_likelihood.facts import Facts
+from sulearn.pair_likelihood.likelihood import label_factors
+
+_SAFE_ODDS = 20  # of the chosen naming against the best one that moves a name
+
+
+def elect(beliefs: Matrix, facts: Facts) -> tuple[Indices, list[Any]]:
+    """Return the class of each name, and the names in doubt. ``beliefs`` must ignore the labels."""
+    rows, names = facts.labelled.T
+    n_classes = beliefs.shape[1]
+    support = np.log(beliefs[rows] @ label_factors(np.arange(n_classes), n_classes))
+    votes = np.eye(len(facts.names))[names].T @ support
+
+    def best(votes: Matrix) -> tuple[Indices, float]:
+        chosen = linear_sum_assignment(votes, maximize=True)
+        return chosen[1], votes[chosen].sum()
+
+    named, total = best(votes)
+    in_doubt = []
+    for k, name in enumerate(facts.names):
+        barred = votes.copy()
+        barred[k, named[k]] = -np.inf
+        if total - best(barred)[1] < np.log(_SAFE_ODDS):
+            in_doubt.append(name)
+    return named, in_doubt
+
+
+def name_classes(shares: Vector, names: list[Any], named: Indices, positive: str) -> np.ndarray:
+    """Return every class's name, of one type. Those that no label names go by falling size."""
+    if not names:
+        return names_by_size(shares) * (-1 if positive == "smaller" and len(shares) == 2 else 1)
+    by_size = np.argsort(-shares, kind="stable")
+    unnamed = by_size[~np.isin(by_size, named)]
+    spare: Any
+    if isinstance(names[0], str):
+        spare = (f"other {k}" if k else "other" for k in count(len(unnamed) > 1))
+    elif len(shares) == 2:
+        spare = [not names[0]] if isinstance(names[0], bool) else [1, -1]
+    else:
+        spare = count(1)
+    fresh = list(islice((name for name in spare if name not in names), len(unnamed)))
+    return np.array([*names, *fresh])[np.argsort(np.r_[named, unnamed])]
