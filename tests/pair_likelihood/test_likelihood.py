@@ -1,86 +1,111 @@
+"""The likelihood against a sum over every assignment of classes, and gradients against differences."""
+
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import approx_fprime, brentq
-from scipy.special import expit, logit
-from scipy.stats import norm
+from scipy.special import expit, softmax
 
-from sulearn.errors import FitError
-from sulearn.pair_likelihood import basis, posterior, sampling
-from sulearn.pair_likelihood.likelihood import PairLikelihood, Scenarios
+from sulearn.pair_likelihood import habits as priors
+from sulearn.pair_likelihood.basis import Basis
+from sulearn.pair_likelihood.facts import Facts
+from sulearn.pair_likelihood.graph import Graph
+from sulearn.pair_likelihood.likelihood import LABEL_NOISE, Likelihood
+from sulearn.pair_likelihood.posterior import Posterior
 
-N_PAIRS, N_ROWS = 12, 40
-SCORES = np.random.default_rng(0).normal(0.8, 2, N_ROWS)
-each_scenario = pytest.mark.parametrize(("power", "noise"), [(2, 0), (2, 0.1), (1, 0), (1, 0.1)])
-
-
-def mixture_log_likelihood(scores, power, noise):
-    """Sum over the classes of each pair and row, with the class densities written out."""
-    p, members = expit(scores), 2 * N_PAIRS / N_ROWS
-    densities = np.array([p / p.mean(), (1 - p) / (1 - p.mean())])
-
-    def member_share(prior):
-        return prior**power / (prior**power + (1 - prior) ** power)
-
-    prior = brentq(lambda x: members * member_share(x) + (1 - members) * x - p.mean(), 0, 1)
-    s = member_share(prior)
-    wrong = 2 * noise * s * (1 - s)
-    joint = np.array([[s - wrong, wrong], [wrong, 1 - s - wrong]])
-    first, second, unlabeled = np.split(densities, [N_PAIRS, 2 * N_PAIRS], axis=1)
-    pairs = np.einsum("ai,ab,bi->i", first, joint, second)
-    return np.log(pairs).sum() + np.log([prior, 1 - prior] @ unlabeled).sum()
+LINKS = [(0, 1), (1, 2), (4, 5)]
+FORESTS = {
+    "links": (LINKS, [], []),
+    "links and a few that differ": (LINKS, [(2, 3, 0, 1)], []),
+    "answers that conflict": ([], [(0, 1, 1, 0), (1, 2, 0, 1), (1, 3, 2, 1), (4, 5, 1, 0)], []),
+    "labels": ([], [], [(0, 0), (3, 1)]),
+    "everything": (LINKS, [(2, 3, 1, 0), (3, 4, 0, 2)], [(0, 1), (5, 0)]),
+}
 
 
-@each_scenario
-def test_value_and_gradient_match_the_mixture_written_out(power, noise):
-    likelihood = PairLikelihood(np.array([SCORES, -SCORES]), N_PAIRS)
-    arguments = np.array([power]), np.array([noise])
-    value = mixture_log_likelihood(SCORES, power, noise)
-    slope = approx_fprime(SCORES, mixture_log_likelihood, 1e-6, power, noise)
-    assert_allclose(likelihood.log_likelihood(*arguments), [value, value], atol=1e-4)
-    assert_allclose(likelihood.gradient(*arguments), [slope, -slope], atol=1e-4)
+def graph_of(name, sample):
+    links, answered, labelled = (
+        np.array(part, int).reshape(-1, width)
+        for part, width in zip(FORESTS[name], (2, 4, 2), strict=True)
+    )
+    return Graph.of(Facts(links, answered, labelled, ["a", "b"], links[:0], 0), sample, 10)
 
 
-def test_the_true_scores_give_the_true_prior_and_log_odds(draw):
-    sample = draw(n_pairs=50_000)
-    pooled = logit(np.mean(sample.labels == 1))
-    likelihood = PairLikelihood(3 * sample.X[None, :, 0] + pooled, 50_000)
-    matched = np.array([2.0])
-    assert likelihood.shares(matched)[0] == pytest.approx(0.7, abs=0.005)
-    assert pooled + likelihood.unlabeled_offset(matched) == pytest.approx(logit(0.7), abs=0.03)
-    scenarios = Scenarios("auto")
-    likeliest = scenarios.log_density(likelihood).argmax()
-    assert (scenarios.pairings[likeliest], scenarios.noise[likeliest]) == ("matched", 0.002)
+def by_enumeration(graph, scores, habits):
+    """Return the log density and the beliefs, straight from the definition."""
+    p, n_classes = softmax(scores.astype(float), axis=0), len(scores)
+    r, m = p.mean(axis=1), expit(habits[:-4])
+    s = r * m / (r @ m)
+    link, splits, joins = expit(habits[-4:-1]) * [1, 0.5, 0.5]
+    z = np.array(list(product(range(n_classes), repeat=p.shape[1])))
+    weight = p[z, np.arange(p.shape[1])].prod(axis=1)
+    log_density = priors.log_prior(habits[None], graph.members.mean())[0][0]
+    if len(graph.links):
+        weight *= np.where(graph.members, m[z], 1 - m[z]).prod(axis=1)
+        shares = r * (1 - m + graph.member_weight * m)
+        log_density += priors.pairing_prior(s[None], shares[None] / shares.sum(), "auto")[0][0]
+    for i, j in graph.links:
+        weight *= (1 - link) * (z[:, i] == z[:, j]) / s[z[:, i]] + link
+    for i, name in graph.labelled:
+        weight *= (1 - LABEL_NOISE) * (z[:, i] == name) + LABEL_NOISE / n_classes
+    for i, j, same, different in graph.answered:
+        says_same = np.where(z[:, i] == z[:, j], 1 - splits, joins)
+        weight *= says_same**same * (1 - says_same) ** different
+        if graph.answered[:, 2].any():
+            q, c = joins + (1 - splits - joins) * p[:, i] @ p[:, j], np.exp(habits[-1])
+            degree = max(
+                graph.answered[(graph.answered[:, :2] == v).any(axis=1), 2:].sum() for v in (i, j)
+            )
+            weight *= (c**same / (c * q + 1 - q) ** (same + different)) ** (1 / degree)
+        else:
+            weight /= (1 - r @ r) ** different
+    beliefs = [weight @ (z == k) / weight.sum() for k in range(n_classes)]
+    return log_density + np.log(weight.sum()), np.array(beliefs)
 
 
-def small_posterior():
-    features = np.random.default_rng(1).standard_normal((N_ROWS, 4))
-    blocks = np.array([basis.COMPONENTS, basis.COMPONENTS, basis.COLUMNS, basis.CURVES])
-    columns = np.array([basis.NO_COLUMN, basis.NO_COLUMN, 0, 0])
-    return posterior.Posterior(features - features.mean(axis=0), blocks, columns, N_PAIRS)
+def slopes(function, point, step=1e-4):
+    moves = step * np.eye(point.size).reshape(-1, *point.shape)
+    gaps = [function(point + move) - function(point - move) for move in moves]
+    return np.reshape(gaps, point.shape) / (2 * step)
 
 
-def test_the_posterior_gradient_matches_finite_differences():
-    target, power, noise = small_posterior(), np.array([2.0]), np.array([0.05])
+@pytest.mark.parametrize("sample", [np.arange(8), np.array([6, 7])], ids=["table", "stacked"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("name", FORESTS)
+def test_value_beliefs_and_gradient_are_exact_on_a_forest(name, n_classes, sample):
+    graph, rng = graph_of(name, sample), np.random.default_rng(0)
+    scores = rng.normal(size=(n_classes, len(graph.rows))).astype(np.float32)
+    habits = rng.normal(-0.5, 0.7, n_classes + 4)
+    at = Likelihood(graph, n_classes, 1)(scores[None], habits[None], with_value=True)
+    value, beliefs = by_enumeration(graph, scores, habits)
+    assert at.value == pytest.approx(value, abs=1e-4)
+    assert_allclose(at.beliefs[0], beliefs, atol=1e-5)
+    by_score = slopes(lambda moved: by_enumeration(graph, moved, habits)[0], scores)
+    assert_allclose(at.by_score[0], by_score, atol=1e-3)
+    by_habit = slopes(lambda moved: by_enumeration(graph, scores, moved)[0], habits)
+    assert_allclose(at.by_habit[0], by_habit, atol=1e-3)
+
+
+def test_the_samplers_force_is_the_gradient_of_the_log_posterior():
+    graph, rng = graph_of("everything", np.arange(8)), np.random.default_rng(0)
+    rows = rng.normal(size=(8, 2))
+    basis = Basis(rows, True, rng)
+    features = basis.transform(rows)
+    posterior = Posterior(features, basis, graph, 3, 1, "auto")
+    shape = posterior.position(np.zeros((3, 4)), np.zeros((1, 3)), np.zeros(7)).shape
 
     def log_density(position):
-        state = target.state(position[None])
-        weights = state.units * state.coordinates
-        return (
-            state.likelihood.log_likelihood(power, noise)[0]
-            + np.sum(norm.logpdf(weights, 0, np.sqrt(state.variances)) + np.log(state.units))
-            + norm.logpdf(state.log_scales, target._scale_mean, target._scale_deviation).sum()
-            + norm.logpdf(state.balance[0], 0, posterior._BALANCE_PRIOR)
+        draw = posterior(position)
+        terms, balance, _ = np.split(position[0, 8:] * posterior._units, posterior._cuts)
+        scores = np.log(draw.at.probabilities[0])
+        # A weight's density, times its unit for the change of coordinates.
+        units = (1 / draw.variances + posterior._curvature) ** -0.5
+        weights = (
+            -np.sum(draw.weights**2 / draw.variances) + np.log(units**2 / draw.variances).sum()
         )
+        rest = np.sum((terms / posterior._scale_deviation) ** 2) + balance @ balance / 4
+        return by_enumeration(graph, scores, draw.habits[0])[0] + weights - rest / 2
 
-    position = np.random.default_rng(2).standard_normal(target.start(1).shape[1])
-    gradient = target.gradient(target.state(position[None]), power, noise)[0]
-    assert_allclose(gradient, approx_fprime(position, log_density, 1e-6), atol=1e-3)
-
-
-def test_unstable_dynamics_are_an_error(monkeypatch):
-    monkeypatch.setattr(sampling, "_STEP_SIZE", 2.0)
-    with np.errstate(all="ignore"), pytest.raises(FitError, match="unstable"):
-        sampling.average_posterior(
-            small_posterior(), Scenarios("auto"), 300, np.random.default_rng(0), 0
-        )
+    position = rng.normal(0, 0.5, shape)
+    assert_allclose(posterior(position).force, slopes(log_density, position, 1e-2), atol=5e-3)

@@ -131,7 +131,9 @@ class PairLikelihoodClassifier(PairEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Features, y: Supervision | ArrayLike, encoder: FrameEncoder | None = None) -> Self:
+    def fit(
+        self, X: Features, y: Supervision | ArrayLike, encoder: FrameEncoder | None = None
+    ) -> Self:
         """Learn from what is known about the rows of ``X``.
 
         Parameters
@@ -218,18 +220,30 @@ class PairLikelihoodClassifier(PairEstimator):
         facts = gather_facts(X, known, scaling, class_range[1], rng)
         population = known.sample if len(known.sample) else np.arange(len(known))
         basis, estimate, p_value = fit_facts(
-            X, scaling, facts, rng.permutation(population), class_range, self.kernel == "linear", self.pairing, rng, self._report
+            X,
+            scaling,
+            facts,
+            rng.permutation(population),
+            class_range,
+            self.kernel == "linear",
+            self.pairing,
+            rng,
+            self._report,
         )
 
         self._report("Labelling the items", 0.9)
         origin = scaling.origin * sparse.issparse(X)
-        probabilities = basis.to_model(scaling, origin, estimate.weights, estimate.bias).probabilities(X)
+        probabilities = basis.to_model(
+            scaling, origin, estimate.weights, estimate.bias
+        ).probabilities(X)
         shares = probabilities[population].mean(axis=0)
         judgement = judge(probabilities, facts, estimate)
         named, self.names_in_doubt_ = elect(judgement.beliefs, facts)
         if facts.names:
             judgement = judge(probabilities, facts, estimate, named)
-        self.classes_, order = np.unique(name_classes(shares, facts.names, named, self.positive), return_index=True)
+        self.classes_, order = np.unique(
+            name_classes(shares, facts.names, named, self.positive), return_index=True
+        )
         self.model_ = basis.to_model(scaling, origin, estimate.weights[order], estimate.bias[order])
         self.class_shares_, self._pair_shares = shares[order], estimate.pair_shares[order]
         self.label_probabilities_ = judgement.beliefs[originals][:, order]
@@ -248,7 +262,11 @@ class PairLikelihoodClassifier(PairEstimator):
         sampling_variance = self.prior_ * (1 - self.prior_) / (facts.n_pairs + len(population))
         error = np.sqrt(estimate.share_deviation**2 + sampling_variance)
         self.prior_reliable_ = bool(self.has_signal_ and error < _RELIABLE_PRIOR_ERROR)
-        self.pairing_ = None if facts.answered[:, 2].any() or not len(facts.links) else list(PAIRINGS)[estimate.pairing.argmax()]
+        self.pairing_ = (
+            None
+            if facts.answered[:, 2].any() or not len(facts.links)
+            else list(PAIRINGS)[estimate.pairing.argmax()]
+        )
         self.n_look_alikes_, self.n_pairs_ = facts.n_look_alikes, facts.n_pairs + len(facts.loops)
         self._report("Fitted", 1.0)
 

@@ -10,7 +10,9 @@ from sulearn.supervision import Supervision
 _ENOUGH_UNLABELED = 10_000
 
 
-def merge_copies(X: Features, known: Supervision, scaling: FeatureScaling) -> tuple[Supervision, Indices]:
+def merge_copies(
+    X: Features, known: Supervision, scaling: FeatureScaling
+) -> tuple[Supervision, Indices]:
     """Point the pairs at the first copy of each member. Also return that copy for every row.
 
     Equal rows are taken for one item, unless their value is so common that honest pairs would

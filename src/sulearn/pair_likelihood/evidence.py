@@ -31,7 +31,10 @@ _TINY = 1e-12
 
 
 def signal_p_value(
-    features_of: Callable[[Indices], Matrix], facts: Facts, sample: Indices, rng: np.random.Generator
+    features_of: Callable[[Indices], Matrix],
+    facts: Facts,
+    sample: Indices,
+    rng: np.random.Generator,
 ) -> float:
     """Return the p-value of the hypothesis that the facts have nothing to do with the features.
 
@@ -53,7 +56,9 @@ def signal_p_value(
     return min(1.0, LEAST_P_VALUE + look(_SECOND_LOOK_PAIRS))
 
 
-def _answers_p_value(first: Matrix, second: Matrix, alike: np.ndarray, rng: np.random.Generator) -> float:
+def _answers_p_value(
+    first: Matrix, second: Matrix, alike: np.ndarray, rng: np.random.Generator
+) -> float:
     """Deal the answers out to the pairs, which holds however the pairs were chosen."""
     deals = np.tile((alike - alike.mean()).astype(np.float32), (_N_DEALS, 1))
     deals[1:] = rng.permuted(deals[1:], axis=1)
@@ -68,7 +73,10 @@ def _answers_p_value(first: Matrix, second: Matrix, alike: np.ndarray, rng: np.r
 
 
 def _links_p_value(
-    features_of: Callable[[Indices], Matrix], links: Indices, sample: Indices, rng: np.random.Generator
+    features_of: Callable[[Indices], Matrix],
+    links: Indices,
+    sample: Indices,
+    rng: np.random.Generator,
 ) -> float:
     rows, edges = np.unique(links.T, return_inverse=True)
     items, unlabeled = features_of(rows), features_of(sample)

@@ -46,7 +46,9 @@ class Facts:
     @property
     def rows(self) -> Indices:
         """The rows about which something is known."""
-        return np.unique(np.r_[self.links.ravel(), self.answered[:, :2].ravel(), self.labelled[:, 0]])
+        return np.unique(
+            np.r_[self.links.ravel(), self.answered[:, :2].ravel(), self.labelled[:, 0]]
+        )
 
     @property
     def n_pairs(self) -> int:
@@ -60,7 +62,9 @@ class Facts:
 
         by_name = [self.labelled[self.labelled[:, 1] == k] for k in range(len(self.names))]
         labelled = np.concatenate([self.labelled[:0], *map(lead, by_name)])
-        return replace(self, links=lead(self.links), answered=lead(self.answered), labelled=labelled)
+        return replace(
+            self, links=lead(self.links), answered=lead(self.answered), labelled=labelled
+        )
 
 
 def gather_facts(
@@ -74,7 +78,10 @@ def gather_facts(
     names = sorted(set(known.labels.values()))
     position = {name: k for k, name in enumerate(names)}
     labelled = np.array([(row, position[name]) for row, name in sorted(known.labels.items())], int)
-    stars = [np.column_stack(np.broadcast_arrays(g[:1], g[1:])) for g in map(rng.permutation, known.groups)]
+    stars = [
+        np.column_stack(np.broadcast_arrays(g[:1], g[1:]))
+        for g in map(rng.permutation, known.groups)
+    ]
     grouped = np.concatenate([known.same[:0], *stars])
     same = known.same
 

@@ -22,7 +22,9 @@ class Judgement(NamedTuple):
     together: Vector  # the chance that each edge's ends share a class
 
 
-def judge(probabilities: Matrix, facts: Facts, estimate: Estimate, named: Indices | None = None) -> Judgement:
+def judge(
+    probabilities: Matrix, facts: Facts, estimate: Estimate, named: Indices | None = None
+) -> Judgement:
     """``named`` gives the class of each of the labels' names; without it the labels are left out."""
     closing = np.column_stack([facts.loops, np.tile([1, 0], (len(facts.loops), 1))])
     graph = Graph.of(replace(facts, answered=np.r_[facts.answered, closing]), np.empty(0, int), 0)
@@ -38,7 +40,9 @@ def judge(probabilities: Matrix, facts: Facts, estimate: Estimate, named: Indice
     together, apart = edge_factors(graph.tallies, estimate.pair_shares[None], noise[None])
     cavities = np.full((1, 2 * len(graph.web.kinds), own.shape[1]), 1 / own.shape[1], np.float32)
     at_nodes = np.empty_like(own)
-    propagate(graph.web, own, together, apart, cavities, _N_SWEEPS, at_nodes, np.empty_like(together))
+    propagate(
+        graph.web, own, together, apart, cavities, _N_SWEEPS, at_nodes, np.empty_like(together)
+    )
 
     beliefs = probabilities.copy()
     beliefs[graph.rows] = at_nodes[0].T / at_nodes[0].sum(axis=0, dtype=np.float64)[:, None]

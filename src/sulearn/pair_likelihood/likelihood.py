@@ -59,8 +59,14 @@ class Likelihood:
         self._votes = label_factors(graph.labelled[:, 1], n_classes).T
         self._n_same, self._n_different = graph.answered[:, 2:].sum(axis=0)
         self._ends = graph.answered[:, :2].T.copy()
+        # An item's class is drawn once, so all its pairs together correct for its selection once.
+        degrees = np.bincount(self._ends.ravel(), np.tile(graph.answered[:, 2:].sum(axis=1), 2))
+        self._once = graph.answered[:, 2:].T / degrees[self._ends].max(axis=0)
         self._gather = sparse.csr_array(
-            (np.ones(self._ends.size, np.float32), (self._ends.ravel(), np.arange(self._ends.size))),
+            (
+                np.ones(self._ends.size, np.float32),
+                (self._ends.ravel(), np.arange(self._ends.size)),
+            ),
             (graph.n_nodes, self._ends.size),
         )
 
@@ -93,11 +99,15 @@ class Likelihood:
         by_log_pooled = np.zeros_like(pooled)
         pairing = np.zeros((len(p), len(priors.PAIRINGS)))
         if self._selects:
-            prior, by_s, by_share, pairing = priors.pairing_prior(pair_shares, shares, self._pairing)
+            prior, by_s, by_share, pairing = priors.pairing_prior(
+                pair_shares, shares, self._pairing
+            )
             value += prior
             by_log_pair_share += by_s
             by_log_pooled += _through_normalising(by_share, shares)
-            by_habit[:, :-4] += by_log_pooled * (graph.member_weight - 1) * joins * (1 - joins) / weights
+            by_habit[:, :-4] += (
+                by_log_pooled * (graph.member_weight - 1) * joins * (1 - joins) / weights
+            )
             by_habit[:, :-4] += beliefs @ self._members - joins * beliefs.sum(axis=2)
         by_log_pair_share = _through_normalising(by_log_pair_share, pair_shares)
         by_habit[:, :-4] += self._selects * by_log_pair_share * (1 - joins)
@@ -122,7 +132,9 @@ class Likelihood:
             p, beliefs, shares, pair_shares, shift, pairing, by_score, by_habit, float(value[0])
         )
 
-    def _by_noise(self, agreed: Matrix, together: Matrix, pair_shares: Matrix, noise: Matrix) -> Matrix:
+    def _by_noise(
+        self, agreed: Matrix, together: Matrix, pair_shares: Matrix, noise: Matrix
+    ) -> Matrix:
         """Return the gradient in the logits of ε and of the two answers' error rates."""
         link, splits, joins = noise.T
         n_together = agreed.sum(axis=2)
@@ -148,11 +160,11 @@ class Likelihood:
         """
         _, splits, joins = noise.T[:, :, None].astype(np.float32)
         factor = np.exp(habits[:, -1:]).astype(np.float32)
-        counts = self.graph.answered[:, 2:].sum(axis=1).astype(np.float32)
+        n_same, counts = self._once[0].sum(), self._once.sum(axis=0).astype(np.float32)
         partners = p.take(self._ends[::-1], axis=2)
         alike = (partners[:, :, 0] * partners[:, :, 1]).sum(axis=1)
         q = joins + (1 - splits - joins) * alike
-        kept = 1 + (factor - 1) * q
+        kept = factor * q + np.maximum(1 - q, 1e-7)
         by_q = counts * (1 - factor) / kept
 
         partners *= (by_q * (1 - splits - joins))[:, None, None]
@@ -160,8 +172,8 @@ class Likelihood:
         by_p[:, :, : len(at_nodes)] += at_nodes.T.reshape(*p.shape[:2], -1)
         by_rate = np.column_stack([-np.vecdot(by_q, alike), np.vecdot(by_q, 1 - alike)])
         by_habit[:, -3:-1] += by_rate * noise[:, 1:] * (1 - 2 * noise[:, 1:])
-        by_habit[:, -1] += self._n_same - (factor * q / kept) @ counts
-        return self._n_same * habits[:, -1] - np.log(kept).astype(np.float64) @ counts
+        by_habit[:, -1] += n_same - (factor * q / kept) @ counts
+        return n_same * habits[:, -1] - np.log(kept).astype(np.float64) @ counts
 
 
 def softmax(scores: Matrix) -> Matrix:
@@ -181,7 +193,9 @@ def edge_factors(tallies: np.ndarray, pair_shares: Matrix, noise: Matrix) -> tup
     """Return ``propagate``'s factors, for the links and for each tally of answers."""
     link, splits, joins = noise.T[:, :, None]
     same, different = np.minimum(tallies, 10).T  # beyond ten, repeats could only underflow
-    together = np.repeat(((1 - splits) ** same * splits**different)[:, :, None], pair_shares.shape[1], 2)
+    together = np.repeat(
+        ((1 - splits) ** same * splits**different)[:, :, None], pair_shares.shape[1], 2
+    )
     apart = joins**same * (1 - joins) ** different
     together[:, 0], apart[:, :1] = (1 - link) / pair_shares + link, link
     return together, apart

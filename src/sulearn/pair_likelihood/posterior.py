@@ -66,7 +66,13 @@ class Posterior:
     """
 
     def __init__(
-        self, features: Matrix, layout: basis.Basis, graph: Graph, n_classes: int, n_chains: int, pairing: str
+        self,
+        features: Matrix,
+        layout: basis.Basis,
+        graph: Graph,
+        n_classes: int,
+        n_chains: int,
+        pairing: str,
     ) -> None:
         self._features, self._transposed = features, np.ascontiguousarray(features.T)
         self._likelihood = Likelihood(graph, n_classes, n_chains, pairing)
@@ -100,19 +106,26 @@ class Posterior:
         variances = np.exp(2 * self._loadings @ self._scale_mean)
         coordinates = weights * np.sqrt(1 / variances + self._curvature)
         balance = bias / _sharpness((weights @ self._transposed)[None])
-        rest = [np.broadcast_to(part, (self._n_chains, part.shape[-1])) for part in (terms, balance, habits)]
+        rest = [
+            np.broadcast_to(part, (self._n_chains, part.shape[-1]))
+            for part in (terms, balance, habits)
+        ]
         leading = np.tile(np.clip(coordinates, -20, 20).ravel(), (self._n_chains, 1))
         return np.hstack([leading, np.hstack(rest) / self._units], dtype=np.float32)
 
     def __call__(self, position: Matrix) -> Draw:
         n_chains, n_free = len(position), self._contrasts.shape[1]
         coordinates = position[:, : -len(self._units)].reshape(n_chains, n_free, -1)
-        terms, balance, habits = np.split(position[:, -len(self._units) :] * self._units, self._cuts, 1)
+        terms, balance, habits = np.split(
+            position[:, -len(self._units) :] * self._units, self._cuts, 1
+        )
         variances = np.exp(2 * (terms + self._scale_mean).astype(np.float32) @ self._loadings.T)
         share = 1 / (1 + variances * self._curvature)  # the prior's, of each weight's precision
         units = np.sqrt(variances * share)[:, None]
         weights = units * coordinates
-        centered = (weights.reshape(n_chains * n_free, -1) @ self._transposed).reshape(n_chains, n_free, -1)
+        centered = (weights.reshape(n_chains * n_free, -1) @ self._transposed).reshape(
+            n_chains, n_free, -1
+        )
         sharpness = _sharpness(centered)
         bias = (sharpness[:, None] * balance).astype(np.float32)
         scores = np.einsum("kj,cjn->ckn", self._contrasts, centered + bias[:, :, None])
@@ -122,7 +135,9 @@ class Posterior:
         by_bias = by_score.sum(axis=2)
         via_sharpness = np.vecdot(by_bias, balance) * np.pi / 8 / centered[0].size / sharpness
         by_score += centered * via_sharpness.astype(np.float32)[:, None, None]
-        by_weight = (by_score.reshape(n_chains * n_free, -1) @ self._features).reshape(weights.shape)
+        by_weight = (by_score.reshape(n_chains * n_free, -1) @ self._features).reshape(
+            weights.shape
+        )
         by_log_scale = share * (by_weight * weights).sum(axis=1)
         by_log_scale += (1 - share) * (share * (coordinates**2).sum(axis=1) - n_free)
         by_rest = [

@@ -115,7 +115,9 @@ def edge_weights(web: Web, together: Matrix, apart: Vector, cavities: Matrix) ->
     return np.array([alike, apart[web.kinds] * np.maximum(1 - both.sum(axis=1), 0)])
 
 
-def log_partition(web: Web, own: Matrix, together: Matrix, apart: Vector, cavities: Matrix) -> float:
+def log_partition(
+    web: Web, own: Matrix, together: Matrix, apart: Vector, cavities: Matrix
+) -> float:
     """Return, for one chain, the log of the factors' product summed over all classes (Bethe)."""
     kinds, other = web.kinds[web.ends >> 1], cavities[web.ends ^ 1].astype(np.float64)
     heard = np.log(together[kinds] * other + apart[kinds, None] * (1 - other))

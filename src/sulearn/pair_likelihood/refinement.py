@@ -48,7 +48,9 @@ def refine(estimate: Estimate, features: Matrix, graph: Graph, pairing: str) -> 
         free, _, at = unpack(position)
         by_score = to_classes.T @ at.by_score[0]
         slope = precision * free - np.column_stack([by_score @ features, by_score.sum(axis=1)])
-        slope = np.r_[solve_triangular(factor, slope.T, lower=True).T.ravel(), -at.by_habit[0] * units]
+        slope = np.r_[
+            solve_triangular(factor, slope.T, lower=True).T.ravel(), -at.by_habit[0] * units
+        ]
         return (np.sum(precision * free**2) / 2 - at.value) / n_nodes, slope / n_nodes
 
     # The rows hold the classes in other shares than the population does.

@@ -104,7 +104,9 @@ def _match(scores: Matrix, target: Matrix) -> tuple[float, Vector]:
 
     def loss(parameters: Vector) -> tuple[float, Vector]:
         p = softmax(parameters[0] * scores + parameters[1:, None])
-        return -np.sum(target * np.log(p)), np.r_[np.sum((p - target) * scores), (p - target).sum(axis=1)]
+        return -np.sum(target * np.log(p)), np.r_[
+            np.sum((p - target) * scores), (p - target).sum(axis=1)
+        ]
 
     best = minimize(loss, np.r_[1.0, np.log(target.mean(axis=1))], jac=True, method="L-BFGS-B").x
     return best[0] / unit, best[1:]

@@ -54,7 +54,12 @@ class Search:
 
     def run(self, fewest: int, most: int) -> Candidate:
         """Return the best candidate found with between ``fewest`` and ``most`` classes."""
-        best = self._improve(None, self._starts(fewest, most), every=True)
+        # Of random pairs about one in K is the same, and far fewer classes explain them badly.
+        n_same, n_different = self._graph.answered[:, 2:].sum(axis=0)
+        hint = round((1 + n_same + n_different) / (1 + n_same + len(self._graph.links)))
+        firsts = {fewest, int(np.clip(hint, fewest, most))}
+        ladders = (self._improve(None, self._starts(first, most), every=True) for first in firsts)
+        best = max(ladders, key=lambda candidate: candidate.evidence)
         if fewest == most == 2:
             return best
         while True:
@@ -105,8 +110,14 @@ class Search:
         at = evaluate(position)
         weights, habits = np.split(position, [-len(habit_unit)])
         weights = weights.reshape(n_classes, -1) * units
-        cost = np.sum(weights**2) / 2 + self._narrowing(at.probabilities[0]) + _CLASS_COST * n_classes
-        return Candidate(weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value - cost)
+        cost = (
+            np.sum(weights**2) / 2
+            + self._narrowing(at.probabilities[0], at.beliefs[0])
+            + _CLASS_COST * n_classes
+        )
+        return Candidate(
+            weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value - cost
+        )
 
     def _starts(self, fewest: int, most: int) -> Iterator[Matrix]:
         n_classes = fewest
@@ -118,7 +129,9 @@ class Search:
     def _merges(self, candidate: Candidate) -> Iterator[Matrix]:
         return self._proposals.merges(candidate.probabilities, candidate.beliefs)
 
-    def _improve(self, best: Candidate | None, tries: Iterable[Matrix], every: bool = False) -> Candidate:
+    def _improve(
+        self, best: Candidate | None, tries: Iterable[Matrix], every: bool = False
+    ) -> Candidate:
         """Return the first try that beats ``best``, or with ``every`` the last, unless too many fail."""
         tries = iter(tries)
         best = best or self.fit(next(tries))
@@ -134,12 +147,12 @@ class Search:
         named = linear_sum_assignment(votes, maximize=True)[1]
         return members[np.r_[named, np.setdiff1d(np.arange(len(members)), named)]]
 
-    def _narrowing(self, probabilities: Matrix) -> float:
-        """Return half the log of the factor by which the nodes' classes narrow the weights' prior."""
+    def _narrowing(self, probabilities: Matrix, beliefs: Matrix) -> float:
+        """Return half the log of the factor by which the facts narrow the weights' prior."""
         # Each class stands alone here, though adding one score to all of them changes nothing.
         freedom = 1 - 1 / len(probabilities)
         total = 0.0
-        for curvature in probabilities * (1 - probabilities) / freedom:
+        for curvature in (probabilities * (1 - probabilities) - beliefs * (1 - beliefs)) / freedom:
             rows = np.flatnonzero(curvature > 1e-3)
             root = self._design[rows] * np.sqrt(curvature[rows, None])
             gram = root @ root.T if len(rows) < root.shape[1] else root.T @ root
@@ -147,7 +160,9 @@ class Search:
         return freedom * total
 
 
-def _descend(objective: Callable[[Vector], tuple[float, Vector]], start: Vector, steps: int) -> Vector:
+def _descend(
+    objective: Callable[[Vector], tuple[float, Vector]], start: Vector, steps: int
+) -> Vector:
     """Take a fixed number of steps: a candidate is a start for the sampler, and not an answer."""
     options = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 6, "ftol": 1e-4}
     return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x

@@ -33,7 +33,9 @@ def find_start(
     z_scores = signs @ products / np.sqrt(signs**2 @ products**2 + 1e-12)
     # The sampler learns which columns matter. Here, those on which partners clearly agree count more.
     merit = np.maximum(z_scores - 2, 0) * (basis.columns >= 0) / (nodes.var(axis=0) + 1e-3)
-    scales = np.sqrt(_BLOCK_SCALES[basis.blocks] ** 2 + 4 * merit / max(merit @ nodes.var(axis=0), 1))
+    scales = np.sqrt(
+        _BLOCK_SCALES[basis.blocks] ** 2 + 4 * merit / max(merit @ nodes.var(axis=0), 1)
+    )
 
     scaled = nodes * scales.astype(np.float32)
     used = np.flatnonzero(scales)
@@ -43,14 +45,18 @@ def find_start(
     weights = best.weights[:, :-1] @ axes.T * scales
     gain = best.evidence - _evidence_of_nothing(graph)
     if gain < _CLEAR and len(weights) == 2:
-        return Start(_leading_direction(features, pairs, signs), np.zeros(2), best.habits[-4:], gain)
+        return Start(
+            _leading_direction(features, pairs, signs), np.zeros(2), best.habits[-4:], gain
+        )
     return Start(weights, 3 * best.weights[:, -1] - weights @ mean, best.habits[-4:], gain)
 
 
 def _leading_direction(features: Matrix, pairs: np.ndarray, signs: Vector) -> Matrix:
     """Return gentle weights along the direction in which partners agree most."""
     spread = np.sqrt(features.var(axis=0) + 0.01)
-    covariance = (features[pairs[:, 0]].T * signs) @ features[pairs[:, 1]] / np.outer(spread, spread)
+    covariance = (
+        (features[pairs[:, 0]].T * signs) @ features[pairs[:, 1]] / np.outer(spread, spread)
+    )
     weights = np.linalg.eigh(covariance + covariance.T)[1][:, -1] / spread
     scores = features @ weights
     # Rows that are called the same hold more of the larger class than the others do.
@@ -61,4 +67,6 @@ def _leading_direction(features: Matrix, pairs: np.ndarray, signs: Vector) -> Ma
 def _evidence_of_nothing(graph: Graph) -> float:
     """Return the log-likelihood of answers and labels that are drawn at their own rates."""
     tallies = graph.answered[:, 2:].sum(axis=0), np.bincount(graph.labelled[:, 1])
-    return float(sum(counts @ np.log(np.maximum(counts, 1) / max(counts.sum(), 1)) for counts in tallies))
+    return float(
+        sum(counts @ np.log(np.maximum(counts, 1) / max(counts.sum(), 1)) for counts in tallies)
+    )
