@@ -1,6 +1,5 @@
 """List how a run differs from the committed record."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,36 +7,31 @@ from typing import Any
 import pandas as pd
 
 from sulearn.reporting import wording
-from sulearn.reporting.results import read_provenance
-from sulearn.reporting.significance import LEVEL, holm, welch_p
-from sulearn.reporting.summary import CELL, read_csv, read_scores, summarise
-
-
-def print_differences(*, results: str, reference: str) -> None:
-    print("\n".join(differences(Path(results), Path(reference))))
+from sulearn.reporting.significance import DIGITS, LEVEL, holm, welch_p
+from sulearn.reporting.stored import read_csv, read_provenance, read_scores, with_all_settings
+from sulearn.reporting.summary import CELL, summarise
 
 
 def differences(results: Path, reference: Path) -> Iterator[str]:
-    records = sorted(reference.glob("*/provenance.json"))
-    if not records:
+    recorded = sorted(path.parent for path in reference.glob("*/provenance.json"))
+    if not recorded:
         raise ValueError(f"There is no record in {reference}.")
     remarks: list[str] = []
-    for path in records:
-        name, record = path.parent.name, read_provenance(path)
-        ours = results / name
+    for theirs in recorded:
+        ours, record = results / theirs.name, read_provenance(theirs)
         if (ours / "measurements.csv").exists():
-            yield _compare_theory(ours, path.parent, record["experiment"]["repeats"])
-        elif folders := [d for d in record["data"] if (ours / d / "scores.csv").exists()]:
-            mine, theirs = (
-                read_scores(root / folder / "scores.csv" for folder in folders)
-                for root in (ours, path.parent)
-            )
-            yield from _compare_scores(name, mine, theirs)
-            for folder in folders:
-                run = json.loads((ours / folder / "provenance.json").read_bytes())
-                remarks += _compare_provenance(folder, run, record)
+            yield _compare_theory(ours, theirs, record["experiment"]["repeats"])
+        elif datasets := [d for d in record["data"] if (ours / d / "scores.csv").exists()]:
+            scores = (with_all_settings(read_scores(root, datasets)) for root in (ours, theirs))
+            yield from _compare_scores(theirs.name, *scores)
+            if (ours / "provenance.json").exists():
+                remarks += _compare_provenance(read_provenance(ours), record)
+            else:
+                remarks.append(
+                    f"Data, code and versions of {ours.name} are not compared until it is built."
+                )
         else:
-            yield f"{name}: not run."
+            yield f"{theirs.name}: not run."
     yield from sorted(set(remarks)) or ["No data set, version or method's code differs."]
 
 
@@ -69,7 +63,7 @@ def _compare_theory(ours: Path, recorded: Path, recorded_repeats: int) -> str:
     cells = mine.merge(theirs, on=["part", "series", "x"], suffixes=("", "_record"))
     # Random classifiers change with the seed, and exact checks have no sampling error.
     comparable = cells["expected"].fillna(0) == cells["expected_record"].fillna(0)
-    repeats = read_provenance(ours / "provenance.json")["experiment"]["repeats"]
+    repeats = read_provenance(ours)["experiment"]["repeats"]
     cells = cells[comparable & (cells["stderr"] > 0)]
     p = _two_sided_p(cells.assign(trials=repeats, trials_record=recorded_repeats))
     differing = cells[holm(p) < LEVEL]
@@ -85,22 +79,23 @@ def _compare_theory(ours: Path, recorded: Path, recorded_repeats: int) -> str:
 
 def _two_sided_p(cells: pd.DataFrame) -> Any:
     errors = cells[["stderr", "trials", "stderr_record", "trials_record"]].to_numpy(float).T
-    return 2 * welch_p((cells["mean"] - cells["mean_record"]).abs().round(9), *errors)
+    return 2 * welch_p((cells["mean"] - cells["mean_record"]).abs().round(DIGITS), *errors)
 
 
-def _compare_provenance(dataset: str, run: dict[str, Any], record: dict[str, Any]) -> Iterator[str]:
-    mine, theirs = run["data"], record["data"][dataset]
-    if mine["content_sha256"] != theirs["content_sha256"]:
-        yield f"Data differ: {dataset} has {_size(mine)}; the record's has {_size(theirs)}."
-    for method, fit in run["methods"].items():
-        if record["code"].get(method, fit["code"]) != fit["code"]:
+def _compare_provenance(run: dict[str, Any], record: dict[str, Any]) -> Iterator[str]:
+    for dataset, mine in run["data"].items():
+        theirs = record["data"].get(dataset, mine)
+        if mine["content_sha256"] != theirs["content_sha256"]:
+            yield f"Data differ: {dataset} has {_size(mine)}; the record's has {_size(theirs)}."
+    for method, code in run["code"].items():
+        if record["code"].get(method, code) != code:
             yield f"Code differs: {method}."
-        for environment in fit["environments"]:
-            for name, version in environment.items():
-                recorded = record["versions"].get(name, [version])
-                if name != "commit" and version not in recorded:  # the digests speak for the code
-                    yield f"Versions differ: {name} is {version}, recorded {', '.join(recorded)}."
+    for name, versions in run["versions"].items():
+        recorded = record["versions"].get(name, versions)
+        if name != "commit":  # the digests speak for the code
+            for version in set(versions) - set(recorded):
+                yield f"Versions differ: {name} is {version}, recorded {', '.join(recorded)}."
 
 
 def _size(facts: dict[str, Any]) -> str:
-    return "{rows:,} rows, {positives:,} positive, checksum {content_sha256:.8}".format(**facts)
+    return "{rows:,} rows, classes of {class_counts}, checksum {content_sha256:.8}".format(**facts)

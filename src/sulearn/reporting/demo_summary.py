@@ -1,23 +1,29 @@
 """The few lines that the demo ends with."""
 
-from sulearn.atomic import write_text
-from sulearn.reporting.summary import read_csv
-from sulearn.reporting.wording import format_cell
+from collections.abc import Iterable
+from pathlib import Path
+
+from sulearn.reporting import wording
+from sulearn.reporting.metrics import METRICS
+from sulearn.reporting.results import Results
 
 SHOWN = ("pair-likelihood", "su-squared", "su-double-hinge", "kmeans", "majority", "supervised-rbf")
 
 
-def write_demo_summary(*, summaries: list[str], text: str) -> None:
+def demo_summary(runs: Iterable[Results], figures: Path, page: Path) -> str:
     lines = [""]
-    for summary in map(read_csv, summaries):
-        cells = summary[summary["metric"] == "accuracy"]
-        cells = cells.assign(text=[format_cell(cell, "accuracy") for _, cell in cells.iterrows()])
-        table = cells.pivot(index="method", columns="dataset", values="text")
-        table = table.loc[[name for name in SHOWN if name in table.index] or table.index]
-        lines += [
-            "Accuracy in percent (standard error). Only the supervised methods see labels.",
-            table.rename_axis(index=None, columns=None).to_string(),
-            "",
-        ]
-    lines += ["Figures: figures/demo-*.png", "Report:  results/demo-report.html", ""]
-    write_text(text, "\n".join(lines))
+    for run in runs:
+        if run.experiment["layout"] == "benchmark" and run.metrics and len(run.settings) == 1:
+            lines += [*_scores(run, run.metrics[0]), ""]
+    return "\n".join([*lines, f"Figures: {figures / 'demo-*.png'}", f"Report:  {page}", ""])
+
+
+def _scores(run: Results, metric: str) -> list[str]:
+    cells = run.cells(metric)
+    cells = cells.assign(text=[wording.format_cell(cell, metric) for _, cell in cells.iterrows()])
+    table = cells.pivot(index="method", columns="dataset", values="text").fillna("")
+    table = table.loc[[name for name in SHOWN if name in table.index] or table.index]
+    return [
+        f"{METRICS[metric].title}, with standard errors. {wording.mark_note(run, table.index)}",
+        table.rename(index=run.label).rename_axis(index=None, columns=None).to_string(),
+    ]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sulearn.experiments.settings import DEMO_PREFIX
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -9,6 +11,7 @@ class Layout:
 
     ranks: bool = False  # the table ``ranks``, and the figure ``NAME-ranks``
     priors: bool = False  # the table ``priors``
+    headline: bool = False  # its leaderboards open the report
 
 
 LAYOUTS = {
@@ -16,10 +19,18 @@ LAYOUTS = {
     "figure4": Layout(),
     "figure5": Layout(),
     "theory": Layout(),
-    "benchmark": Layout(ranks=True, priors=True),
+    "benchmark": Layout(ranks=True, priors=True, headline=True),
     "robustness": Layout(ranks=True, priors=True),
     "by-setting": Layout(ranks=True, priors=True),
-    "answers": Layout(ranks=True),
-    "many-classes": Layout(ranks=True),
-    "questions": Layout(ranks=True),
+    "answers": Layout(ranks=True, headline=True),
+    "many-classes": Layout(ranks=True, headline=True),
+    "questions": Layout(ranks=True, headline=True),
 }
+
+
+def figure_names(experiment: str, layout: str) -> list[str]:
+    """The names of an experiment's figures, without folder or suffix."""
+    if layout == "theory":  # with the paper's figures of losses
+        prefix = DEMO_PREFIX if experiment.startswith(DEMO_PREFIX) else ""
+        return [experiment, f"{prefix}figure2", f"{prefix}figure3"]
+    return [experiment, f"{experiment}-ranks"] if LAYOUTS[layout].ranks else [experiment]

@@ -7,21 +7,22 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from sulearn.orchestration.plan import DEMO_PREFIX
-from sulearn.reporting.results import read_provenance
+from sulearn.experiments.settings import DEMO_PREFIX
+from sulearn.reporting.layouts import figure_names
+from sulearn.reporting.stored import read_provenance
 
 
 def record(root: Path, experiments: list[str]) -> None:
     """Replace the record, once every file of the new one has been found and copied."""
     results, figures = root / "results", root / "figures"
-    files = [results / "report.html"]
+    files, stems = [results / "report.html"], []
     for name in experiments:
-        experiment = read_provenance(results / name / "provenance.json")["experiment"]
+        experiment = read_provenance(results / name)["experiment"]
         if shortfalls := experiment["partial"]:
             raise ValueError(f"{name} is partial ({', '.join(shortfalls)}). Record a full run.")
         files += [path for path in (results / name).iterdir() if path.is_file()]
         files += [results / name / d / "scores.csv" for d in experiment.get("datasets", [])]
-    stems = [*experiments, "figure2", "figure3"]
+        stems += figure_names(name, experiment["layout"])
     images = [figures / f"{stem}.{suffix}" for stem in stems for suffix in ("pdf", "png")]
 
     with TemporaryDirectory(dir=results) as scratch:

@@ -1,66 +1,109 @@
-"""The whole reproduction on one offline page."""
+"""Leaderboards, verdicts, tables, figures and provenance on one offline page."""
 
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from sulearn.atomic import write_text
+from sulearn.experiments.settings import DEMO_PREFIX
+from sulearn.reporting import wording
 from sulearn.reporting.claims import experiments, theorems
 from sulearn.reporting.claims.verdicts import judge
+from sulearn.reporting.layouts import LAYOUTS, figure_names
+from sulearn.reporting.leaderboard import Leaderboard, leaderboards
+from sulearn.reporting.metrics import METRICS, PRIOR_ERROR
 from sulearn.reporting.published import TRIALS
-from sulearn.reporting.results import Results, pool
-from sulearn.reporting.tables.table import Bold
-from sulearn.reporting.tables.write import build_table
+from sulearn.reporting.results import Results
+from sulearn.reporting.tables import ranks
+from sulearn.reporting.tables.build import build_tables, with_display_names
+from sulearn.reporting.tables.table import Bold, Table
+from sulearn.reporting.winners import describe_winners, our_method
+
+LEADERS_SHOWN = 4
 
 
-def write_report(
-    *,
-    report: str,
-    template: str,
-    results: dict[str, dict[str, Any]],
-    images: dict[str, list[str]],
-    tables: dict[str, list[str]],
-    demo: bool,
-) -> None:
-    runs = {name: Results.load(**files) for name, files in results.items()}
-    judged = {"theory": runs["demo-theory"]} if "demo-theory" in runs else runs
+def load_runs(folders: Iterable[Path], published: Path) -> dict[str, Results]:
+    """``published`` is the folder that has the paper's numbers for some experiments."""
+    numbers = {path.stem: path for path in published.glob("*.csv")}
+    return {folder.name: Results.load(folder, numbers.get(folder.name)) for folder in folders}
+
+
+def render_report(runs: dict[str, Results], figures: Path, template: Path, demo: bool) -> str:
+    judged = {"theory": runs[name]} if (name := f"{DEMO_PREFIX}theory") in runs else runs
     verdicts = [judge(claim, judged) for claim in [*theorems.CLAIMS, *experiments.CLAIMS]]
     data = {name: facts for run in runs.values() for name, facts in run.provenance["data"].items()}
-    sections = [
-        {
-            **run.provenance,
-            "tables": [build_table(builder, run) for builder in tables[name]],
-            "images": {
-                Path(p).stem: b64encode(Path(p).read_bytes()).decode() for p in images[name]
-            },
-        }
-        for name, run in runs.items()
+    boards = [
+        board
+        for run in runs.values()
+        if LAYOUTS[run.experiment["layout"]].headline
+        for board in leaderboards(run, run.metrics[:1])
     ]
+    contested = [board for board in boards if our_method(board) and len(board.contenders) > 1]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    page = environment.from_string(Path(template).read_text(encoding="utf-8")).render(
+    return environment.from_string(template.read_text(encoding="utf-8")).render(
         demo=demo,
+        cards=list(map(_card, boards)),
+        contested=len(contested),
+        won=sum(board.best == our_method(board) for board in contested),
         verdicts=verdicts,
         tally=Counter(verdict.verdict for verdict in verdicts),
         rules=list(dict.fromkeys(verdict.claim.rule for verdict in verdicts)),
-        headline=_headline(runs.get("demo-benchmark" if demo else "benchmark")),
         caveats=_caveats(runs, data),
-        sections=sections,
+        sections=[_section(run, figures) for run in runs.values()],
         data=dict(sorted(data.items())),
         versions=_versions(runs),
     )
-    write_text(report, page)
 
 
-def _headline(benchmark: Results | None) -> dict[str, float]:
-    """Mean accuracy in the benchmark, for the methods that have one."""
-    if benchmark is None:
-        return {}
-    means = {name: pool(cells) for name, cells in benchmark.cells("accuracy").groupby("method")}
-    return {name: mean["mean"] for name, mean in means.items() if mean["status"] == "ok"}
+def _card(board: Leaderboard) -> dict[str, Any]:
+    """A leaderboard cut to its leaders, our method, the best that knows more, and guessing."""
+    results, rows = board.results, ranks.rows(board)
+    leaders = [name for name in rows if name in board.contenders][:LEADERS_SHOWN]
+    informed = [name for name in board.means.dropna().index if not results.competes(name)][:1]
+    kept = {*leaders, board.best, our_method(board), *informed, "majority"}
+    shown = [name for name in rows if name in kept]
+    notes = [wording.mark_note(results, rows)]
+    table = Table("", "", ranks.HEADER, {"": [rows[name] for name in shown]}, notes)
+    return {
+        "experiment": results.experiment,
+        "kind": board.kind,
+        "metric": METRICS[board.metric].title,
+        "scope": _scope(board),
+        "winners": describe_winners(board),
+        "table": with_display_names(table, results),
+        "methods": len(rows),
+    }
+
+
+def _scope(board: Leaderboard) -> str:
+    settings = wording.count(len(board.settings), "setting")
+    if len(board.settings) == 1:
+        settings = wording.describe_setting(board.settings.iloc[0])
+    trials = wording.count(board.results.experiment["trials"], "trial")
+    return f"{wording.count(len(board.set_means), 'data set')}; {settings}; {trials}"
+
+
+def _section(run: Results, figures: Path) -> dict[str, Any]:
+    name, layout = run.experiment["name"], LAYOUTS[run.experiment["layout"]]
+    files = {
+        "ranks": layout.ranks,
+        "table": True,
+        "priors": layout.priors and len(run.cells(PRIOR_ERROR)),
+        "comparison": run.published is not None,
+    }
+    tables = [table for file, due in files.items() if due for table in build_tables(run, file)]
+    return {
+        **run.provenance,
+        "tables": [with_display_names(table, run) for table in tables],
+        "images": {
+            stem: b64encode((figures / f"{stem}.png").read_bytes()).decode()
+            for stem in figure_names(name, run.experiment["layout"])
+        },
+    }
 
 
 def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[str]:
@@ -68,8 +111,8 @@ def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[
     for name, run in runs.items():
         fewer = name in TRIALS and run.experiment["trials"] < TRIALS[name]
         trials = f"Fewer trials than the paper's {TRIALS[name]}." if fewer else ""
-        if trials or run.partial_note:
-            caveats.append(f"{name}: {run.partial_note} {trials}")
+        if text := f"{wording.partial_note(run)} {trials}".strip():
+            caveats.append(f"{name}: {text}")
     resized = [
         f"{name} ({facts['rows']:,} rows of {facts['rows_at_source']:,})"
         for name, facts in data.items()

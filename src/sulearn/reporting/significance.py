@@ -2,11 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from sulearn.arrays import Vector
 
 LEVEL = 0.05
+DIGITS = 9  # means that agree this far are tied, whatever order they were summed in
 
 
 def welch_p(
@@ -21,12 +22,33 @@ def welch_p(
         return _tail(gap, np.sqrt(variance), freedom)
 
 
-def paired_p(differences: ArrayLike) -> float:
-    """One-sided paired t-test that the mean difference is above zero."""
+def paired_p(differences: ArrayLike) -> Vector:
+    """One-sided paired t-test, for each column, that its mean difference is above zero."""
     sample = np.asarray(differences, dtype=float)
-    if sample.size < 2:
+    count = len(sample)
+    if count < 2:
+        return np.full(sample.shape[1:], np.nan)
+    return _tail(sample.mean(axis=0), sample.std(axis=0, ddof=1) / np.sqrt(count), count - 1)
+
+
+def signed_rank_p(differences: ArrayLike) -> float:
+    """Two-sided Wilcoxon signed-rank test, without the differences that are zero."""
+    sample = np.round(differences, DIGITS)
+    return float(stats.wilcoxon(sample[sample != 0]).pvalue) if sample.any() else 1.0
+
+
+def friedman_p(ranks: ArrayLike) -> float:
+    """Friedman's test that the columns rank alike over the rows. NaN if there are too few."""
+    table = np.asarray(ranks, dtype=float)
+    if len(table) < 2 or table.shape[1] < 3:
         return float("nan")
-    return float(_tail(sample.mean(), sample.std(ddof=1) / np.sqrt(sample.size), sample.size - 1))
+    return float(stats.friedmanchisquare(*table.T).pvalue) if np.ptp(table) else 1.0
+
+
+def critical_difference(n_methods: int, n_datasets: int) -> float:
+    """The least gap in mean rank that Nemenyi's test calls significant (Demšar 2006)."""
+    q = stats.studentized_range.ppf(1 - LEVEL, n_methods, np.inf) / np.sqrt(2)
+    return float(q * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets)))
 
 
 def holm(p_values: ArrayLike) -> Vector:

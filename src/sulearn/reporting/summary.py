@@ -1,28 +1,10 @@
-"""Average scores over trials."""
-
-from collections.abc import Iterable
-from pathlib import Path
+"""Average scores over trials, and cells over data sets."""
 
 import pandas as pd
 
-from sulearn.atomic import atomic_path
 from sulearn.experiments.settings import SETTING_COLUMNS
 
 CELL = ["dataset", "method", *SETTING_COLUMNS, "metric"]
-
-
-def read_csv(path: str | Path) -> pd.DataFrame:
-    """Read scores or a summary, keeping names such as "NA" or "007" as text."""
-    return pd.read_csv(
-        path,
-        dtype={"dataset": str, "method": str, "reason": str},
-        keep_default_na=False,
-        na_values={column: [""] for column in ("value", "mean", "stderr", "expected")},
-    )
-
-
-def read_scores(paths: Iterable[str | Path]) -> pd.DataFrame:
-    return pd.concat(map(read_csv, paths), ignore_index=True)
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
@@ -32,21 +14,28 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
         failed=scores["status"] == "failed",
         reason=scores["reason"].mask(scores["reason"] == ""),
     )
-    summary = marked.groupby(CELL, as_index=False).agg(
+    cell = list(scores.columns.drop(["trial", "value", "status", "reason"]))
+    summary = marked.groupby(cell, as_index=False, dropna=False).agg(
         mean=("value", "mean"),
         stderr=("value", "sem"),
         trials=("ran", "sum"),
         failed=("failed", "sum"),
         reason=("reason", "first"),
     )
-    status = pd.Series("ok", index=summary.index).mask(summary["failed"] > 0, "failed")
-    summary.insert(
-        len(summary.columns) - 1, "status", status.mask(summary["trials"] == 0, "skipped")
-    )
-    summary.loc[summary["status"] != "ok", ["mean", "stderr"]] = float("nan")
-    return summary.fillna({"reason": ""})
+    reasons = summary.pop("reason").fillna("")
+    return _with_status(summary).assign(reason=reasons)
 
 
-def write_summary(*, scores: list[str], summary: str) -> None:
-    with atomic_path(summary) as temporary:
-        summarise(read_scores(scores)).round(6).to_csv(temporary, index=False)
+def pool(cells: pd.DataFrame, by: str | list[str]) -> pd.DataFrame:
+    """Average each group's cells, leaving out skipped ones but never failed ones."""
+    groups = cells.assign(variance=cells["stderr"] ** 2).groupby(by)
+    pooled = groups.agg(mean=("mean", "mean"), trials=("trials", "sum"), failed=("failed", "sum"))
+    variances = groups["variance"]
+    return _with_status(pooled.assign(stderr=(variances.mean() / variances.count()) ** 0.5))
+
+
+def _with_status(cells: pd.DataFrame) -> pd.DataFrame:
+    status = pd.Series("ok", index=cells.index).mask(cells["failed"] > 0, "failed")
+    cells = cells.assign(status=status.mask(cells["trials"] == 0, "skipped"))
+    cells.loc[cells["status"] != "ok", ["mean", "stderr"]] = float("nan")
+    return cells

@@ -1,63 +1,110 @@
-"""How tables and figures name settings, metrics and missing values."""
+"""How tables and figures describe settings, runs and missing values."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from textwrap import shorten
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from sulearn.experiments.settings import SETTING_COLUMNS
+from sulearn.reporting.metrics import METRICS, PRIOR_BIAS, PRIOR_ERROR
+from sulearn.reporting.results import MARKS, Results
+from sulearn.reporting.sweeps import varied_columns
 
-METRIC_NAMES = {
-    "accuracy": "Accuracy (%)",
-    "error": "Classification error",
-    "abs_error": "Absolute error of the prior",
+
+class _Words(NamedTuple):
+    axis: str
+    phrase: str
+    at_zero: str = ""  # said only where other settings have more
+
+
+SETTING_WORDS = {
+    "prior": _Words("Prior", "π = {:g}"),
+    "n_items": _Words("Items", "{:,.0f} items"),
+    "n_pairs": _Words("Similar pairs", "{:,.0f} pairs"),
+    "n_unlabeled": _Words("Unlabeled points", "{:,.0f} unlabeled", "no unlabeled"),
+    "n_answers": _Words("Answers", "{:,.0f} answers"),
+    "n_questions": _Words("Questions", "{:,.0f} questions"),
+    "pairing": _Words("How pairs are made", "{} pairs"),
+    "larger_share": _Words(
+        "Larger class's share of pairs", "{percent:g}% of pairs in the larger class"
+    ),
+    "random_partners": _Words("Share of random partners", "{percent:g}% random partners"),
+    "opposite_partners": _Words("Share of opposite partners", "{percent:g}% opposite partners"),
+    "wrong_answers": _Words("Share of wrong answers", "{percent:g}% wrong", "none wrong"),
 }
-ROLE_MARKS = {"ceiling": "†", "given-prior": "‡"}
-ROLE_NOTES = {"ceiling": "† Sees the true labels.", "given-prior": "‡ Is given the true prior."}
-
-_PHRASES = {
-    "prior": "π = {:g}",
-    "n_pairs": "{:,} pairs",
-    "n_unlabeled": "{:,} unlabeled",
-    "pairing": "{} pairs",
-    "random_partners": "{:.0%} random partners",
-    "opposite_partners": "{:.0%} opposite partners",
+_MARK_NOTES = {
+    MARKS["labels"]: "sees true labels",
+    MARKS["prior"]: "is given the true prior",
+    MARKS["classes"]: "is given the number of classes",
 }
-_UNREMARKABLE = (0, "matched")
+MOST_LISTED = 4
 
 
-def describe_setting(setting: Mapping[str, Any], columns: Sequence[str] = SETTING_COLUMNS) -> str:
-    shown = [column for column in columns if setting[column] not in _UNREMARKABLE]
-    return ", ".join(_PHRASES[column].format(setting[column]) for column in shown)
+def describe_setting(setting: Mapping[str, Any], columns: Iterable[str] | None = None) -> str:
+    """Name what is remarkable in a setting, or else its value in each of the varied ``columns``."""
+    shown = set(SETTING_WORDS if columns is None else columns)
+    phrases = []
+    for column, words in SETTING_WORDS.items():
+        value = setting[column]
+        if column not in shown or pd.isna(value) or value == "matched":
+            continue
+        if value != 0:
+            phrases.append(words.phrase.format(value, percent=100 * value))
+        elif columns is not None:
+            phrases.append(words.at_zero)
+    return ", ".join(filter(None, phrases))
 
 
-def varied_columns(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    return [name for name in SETTING_COLUMNS if len({setting[name] for setting in settings}) > 1]
+def setting_names(settings: pd.DataFrame) -> dict[int, str]:
+    """Name each setting by what tells it from the others. A lone setting needs no name."""
+    varied = varied_columns(settings)
+    return {
+        index: describe_setting(setting, varied) or ("the plain setting" if varied else "")
+        for index, setting in settings.to_dict("index").items()
+    }
 
 
-def describe_run(experiment: Mapping[str, Any]) -> str:
-    """Say what all of an experiment's cells share."""
-    settings = experiment["settings"]
-    fixed = [name for name in SETTING_COLUMNS if name not in varied_columns(settings)]
-    parts = [f"Mean (standard error) of {count_trials(experiment)}"]
-    return "; ".join(filter(None, [*parts, describe_setting(settings[0], fixed)])) + "."
+def describe_run(results: Results, settings: pd.DataFrame, metric: str) -> str:
+    """Say what all the cells at ``settings`` share."""
+    experiment = results.experiment
+    fixed = {**settings.iloc[0], **dict.fromkeys(varied_columns(settings))}
+    run = f"{count(experiment['trials'], 'trial')}, seed {experiment['seed']}"
+    sentences = [f"{'; '.join(filter(None, [run, describe_setting(fixed)]))}."]
+    if metric not in (PRIOR_ERROR, PRIOR_BIAS):
+        if experiment["flip_labels"]:
+            sentences.append("Labels are flipped where that scores higher.")
+        elif (settings["prior"] == 0.5).any():
+            sentences.append("At π = 0.5 labels are scored up to a swap.")
+    return " ".join(sentences)
 
 
-def count_trials(experiment: Mapping[str, Any]) -> str:
-    return "1 trial" if experiment["trials"] == 1 else f"{experiment['trials']} trials"
+def partial_note(results: Results) -> str:
+    shortfalls = results.experiment["partial"]
+    return f"Partial run: {', '.join(shortfalls)}." if shortfalls else ""
 
 
-def method_label(method: str, experiment: Mapping[str, Any]) -> str:
-    return f"{method} {ROLE_MARKS.get(experiment['roles'][method], '')}".strip()
+def mark_note(results: Results, methods: Iterable[str]) -> str:
+    used = "".join(map(results.marks, methods))
+    notes = [f"{mark} {note}" for mark, note in _MARK_NOTES.items() if mark in used]
+    return f"{'; '.join(notes)}." if notes else ""
 
 
-def role_notes(methods: Sequence[str], experiment: Mapping[str, Any]) -> list[str]:
-    roles = {experiment["roles"][method] for method in methods}
-    return [note for role, note in ROLE_NOTES.items() if role in roles]
-
-
-def format_number(value: float, metric: str, sign: str = "") -> str:
-    return f"{value:{sign}.{1 if metric == 'accuracy' else 3}f}"
+def cell_notes(results: Results, cells: pd.DataFrame) -> list[str]:
+    """Explain the marks in ``cells``, and each kind of missing mean."""
+    names = setting_names(results.settings)
+    skipped = cells[cells["status"] == "skipped"].drop_duplicates(["dataset", "setting"])
+    failed = cells[cells["status"] == "failed"].drop_duplicates("method")
+    skips = [
+        f"{place(c.dataset, names[c.setting])} {_brief(c.reason)}" for c in skipped.itertuples()
+    ]
+    failures = [f"{c.method} on {c.dataset}: {_brief(c.reason)}" for c in failed.itertuples()]
+    notes = [
+        mark_note(results, set(cells["method"])),
+        f"Skipped: {some(skips)}." if skips else "",
+        f"Failed: {some(failures)}." if failures else "",
+        partial_note(results),
+    ]
+    return list(filter(None, notes))
 
 
 def format_cell(cell: Mapping[str, Any], metric: str) -> str:
@@ -65,19 +112,27 @@ def format_cell(cell: Mapping[str, Any], metric: str) -> str:
         return "skipped"
     if cell["status"] == "failed":
         return f"failed {cell['failed']}/{cell['trials']}"
-    mean = format_number(cell["mean"], metric)
-    return mean if pd.isna(cell["stderr"]) else f"{mean} ({format_number(cell['stderr'], metric)})"
+    mean, stderr = (METRICS[metric].format(cell[key]) for key in ("mean", "stderr"))
+    return mean if pd.isna(cell["stderr"]) else f"{mean} ({stderr})"
 
 
-def gap_notes(cells: pd.DataFrame, experiment: Mapping[str, Any]) -> list[str]:
-    """Give the reason for each skipped setting, and each method's first reason for failing."""
-    varied = varied_columns(experiment["settings"])
-    skipped = cells[cells["status"] == "skipped"].drop_duplicates(["dataset", *SETTING_COLUMNS])
-    failed = cells[cells["status"] == "failed"].drop_duplicates("method")
-    notes = []
-    for cell in skipped.to_dict("records"):
-        where = " at ".join(filter(None, [cell["dataset"], describe_setting(cell, varied)]))
-        notes.append(f"Skipped: {where} {cell['reason']}.")
-    return notes + [
-        f"Failed: {row.method} on {row.dataset}: {row.reason}" for row in failed.itertuples()
-    ]
+def format_p(p: float) -> str:
+    return "" if pd.isna(p) else f"{p:.2g}" if p >= 1e-6 else "< 1e-6"
+
+
+def place(dataset: str, setting: str) -> str:
+    return f"{dataset} at {setting}" if setting else dataset
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(items: Sequence[str]) -> str:
+    """List the first few, and count the rest."""
+    rest = len(items) - MOST_LISTED
+    return "; ".join([*items[:MOST_LISTED], *([f"and {rest} more"] if rest > 0 else [])])
+
+
+def _brief(reason: str) -> str:
+    return shorten(reason, 160, placeholder=" ...").rstrip(".")

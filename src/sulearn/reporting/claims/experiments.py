@@ -7,69 +7,79 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from sulearn.arrays import Vector
 from sulearn.reporting.claims.verdicts import Claim, Finding
-from sulearn.reporting.results import Results, pool
+from sulearn.reporting.metrics import PRIOR_BIAS
+from sulearn.reporting.results import Results
 from sulearn.reporting.significance import LEVEL, holm, welch_p
-from sulearn.reporting.wording import format_number
+from sulearn.reporting.summary import pool
+from sulearn.reporting.tables.comparison import mean_gap
+from sulearn.reporting.wording import count
 
-SU = ("su-squared", "su-double-hinge")  # the true minimiser stands for the double hinge
+SQUARED, HINGE, INFERRED_HINGE = "su-squared", "su-double-hinge", "su-double-hinge-as-published"
 BASELINES = ("kmeans", "itml", "seraph", "3smic", "dimc", "imsat")
 
 _SAME_NUMBERS = (
     "No cell fails or differs from the published one, by a two-sided Welch test on both "
-    "standard errors, after allowing for the paper's rounding."
+    "standard errors, after allowing for the paper's rounding. These are the bold cells of the "
+    "table beside the paper's."
+)
+_LOWER = (
+    "The one mean error is below the other over the data sets, and above it on none of them, by "
+    "one-sided z-tests on both standard errors."
 )
 
+Check = Callable[[pd.DataFrame], Finding | None]  # on the cells that stand beside the paper's
 Selection = Callable[[pd.DataFrame], pd.Series]
 
 
-def _testable(results: Results) -> pd.DataFrame:
-    cells = results.beside_published()
-    return cells[cells["trials"] > 1]
+def _judge(check: Check, results: Results) -> Finding | None:
+    """The verdict reads the paper as written. What we infer that it did is added as evidence."""
+    cells = results.beside_published
+    cells = cells[cells["trials"] > 1]
+    stated = cells[(cells["metric"] != PRIOR_BIAS) & (cells["method"] != INFERRED_HINGE)]
+    if (finding := check(stated)) is None:
+        return None
+    hinge = cells[cells["method"] == INFERRED_HINGE].assign(method=HINGE)
+    readings = {
+        "Figure 4 plots |mean estimate - π|": cells[cells["metric"] == PRIOR_BIAS],
+        "its hinge is the pair members' mean": pd.concat(
+            [stated[stated["method"] != HINGE], hinge]
+        ),
+    }
+    evidence = finding.evidence
+    for inference, inferred in readings.items():
+        if (other := check(inferred)) and other != finding:
+            outcome = "holds" if other.holds else "fails"
+            evidence += f" If, as we infer, {inference}, the claim {outcome}: {other.evidence}"
+    return Finding(finding.holds, evidence)
 
 
-def _numbers_match(methods: Sequence[str], results: Results) -> Finding | None:
-    cells = _testable(results)
+def _numbers_match(methods: Sequence[str], cells: pd.DataFrame) -> Finding | None:
     cells = cells[cells["method"].isin(methods)]
     if set(cells["method"]) != set(methods):
         return None
-    differing = int(np.sum(holm(cells["p"]) < LEVEL))
-    failed = int(np.sum(cells["status"] == "failed"))
-    gap = format_number(cells["gap"].abs().mean(), cells["metric"].iloc[0])
-    failures = f", and {failed} failed" if failed else ""
-    evidence = (
-        f"{differing} of {len(cells)} cells differ{failures}. Mean absolute difference: {gap}."
-    )
+    differing, failed = cells["differs"].sum(), (cells["status"] == "failed").sum()
+    evidence = f"{differing} of {count(len(cells), 'cell')} differ{'s' * int(differing == 1)}"
+    evidence += f", and {failed} failed." if failed else f"; the mean gap is {mean_gap(cells)}."
     return Finding(differing + failed == 0, evidence)
 
 
-def _hinge_matches(results: Results) -> Finding | None:
-    """The verdict is the true minimiser's. The direction that we infer was published is context."""
-    finding = _numbers_match(["su-double-hinge"], results)
-    inferred = _numbers_match(["su-double-hinge-as-published"], results)
-    if finding is None or inferred is None:
-        return finding
-    return Finding(
-        finding.holds, f"{finding.evidence} For the pair members' mean: {inferred.evidence}"
-    )
-
-
-def _is_lower(low: Selection, high: Selection, results: Results) -> Finding | None:
-    cells = _testable(results)
-    if cells.empty or not (low(cells).any() and high(cells).any()) or cells["failed"].any():
-        return None
+def _is_lower(method: str, low: Selection, high: Selection, cells: pd.DataFrame) -> Finding | None:
+    cells = cells[cells["method"] == method]
     # Only data sets on both sides count, or a missing curve would shift one mean.
-    cells = cells[
-        cells["dataset"].isin(
-            set(cells[low(cells)]["dataset"]) & set(cells[high(cells)]["dataset"])
-        )
-    ]
-    a, b = pool(cells[low(cells)]), pool(cells[high(cells)])
-    stderr = np.hypot(a["stderr"], b["stderr"])
-    holds = a["mean"] < b["mean"] and (not stderr or ndtr((a["mean"] - b["mean"]) / stderr) < LEVEL)
-    means = (f"{side['mean']:.3f} ± {side['stderr']:.3f}" for side in (a, b))
-    return Finding(bool(holds), f"Mean error {' against '.join(means)}.")
+    a, b = pool(cells[low(cells)], "dataset").align(
+        pool(cells[high(cells)], "dataset"), join="inner", axis="index"
+    )
+    if a.empty or (low(cells) & high(cells)).any() or cells["failed"].any():
+        return None
+    gaps, stderrs = b["mean"] - a["mean"], np.hypot(a["stderr"], b["stderr"])
+    lower, higher = (int((holm(ndtr(sign * gaps / stderrs)) < LEVEL).sum()) for sign in (-1, 1))
+    overall = gaps.sum() > 0 and ndtr(-gaps.sum() / np.linalg.norm(stderrs)) < LEVEL
+    evidence = (
+        f"{a['mean'].mean():.3f} against {b['mean'].mean():.3f}; significantly lower on {lower} "
+        f"of {count(len(a), 'data set')}, and higher on {higher}."
+    )
+    return Finding(bool(overall) and not higher, evidence)
 
 
 def _best_of(cells: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
@@ -77,30 +87,30 @@ def _best_of(cells: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     return scored.sort_values("mean").drop_duplicates("dataset", keep="last").set_index("dataset")
 
 
-def _leads(results: Results, one: Sequence[str], other: Sequence[str]) -> Vector | None:
-    """Corrected p-values, a data set each, that the best of ``one`` beats the best of ``other``."""
-    cells = _testable(results)
+def _leads(cells: pd.DataFrame, one: Sequence[str], other: Sequence[str]) -> pd.Series | None:
+    """Whether, on each data set, the best of ``one`` significantly beats the best of ``other``."""
     if not {*one, *other} <= set(cells["method"]):
         return None
     a, b = _best_of(cells, one).align(_best_of(cells, other), join="inner", axis="index")
     p = welch_p(a["mean"] - b["mean"], a["stderr"], a["trials"], b["stderr"], b["trials"])
-    return holm(p) if len(p) else None
+    return pd.Series(holm(p) < LEVEL, a.index).sort_index() if len(p) else None
 
 
-def _su_is_never_beaten(results: Results) -> Finding | None:
-    if (p := _leads(results, BASELINES, SU)) is None:
+def _where(leads: pd.Series) -> str:
+    names = f" ({', '.join(leads.index[leads])})" if leads.any() else ""
+    return f"on {leads.sum()} of {count(len(leads), 'data set')}{names}"
+
+
+def _su_is_never_beaten(cells: pd.DataFrame) -> Finding | None:
+    if (leads := _leads(cells, BASELINES, [SQUARED, HINGE])) is None:
         return None
-    beaten = int(np.sum(p < LEVEL))
-    return Finding(
-        not beaten, f"A baseline beats both SU losses on {beaten} of {len(p)} data sets."
-    )
+    return Finding(not leads.any(), f"a baseline is significantly ahead {_where(leads)}.")
 
 
-def _hinge_usually_wins(results: Results) -> Finding | None:
-    if (p := _leads(results, ["su-double-hinge"], ["su-squared"])) is None:
+def _hinge_usually_wins(cells: pd.DataFrame) -> Finding | None:
+    if (leads := _leads(cells, [HINGE], [SQUARED])) is None:
         return None
-    wins = int(np.sum(p < LEVEL))
-    return Finding(wins > len(p) / 2, f"It is significantly ahead on {wins} of {len(p)} data sets.")
+    return Finding(leads.mean() > 0.5, f"it is significantly ahead {_where(leads)}.")
 
 
 def _most(cells: pd.DataFrame) -> pd.Series:
@@ -111,47 +121,47 @@ def _fewest(cells: pd.DataFrame) -> pd.Series:
     return cells["n_unlabeled"] == cells["n_unlabeled"].min()
 
 
-def _numbers(experiment: str, source: str, subject: str, methods: Sequence[str]) -> Claim:
-    statement = f"{subject} as published."
-    return Claim(experiment, source, statement, _SAME_NUMBERS, partial(_numbers_match, methods))
+def _at(prior: float) -> Selection:
+    return lambda cells: cells["prior"] == prior
 
 
-def _trend(experiment: str, source: str, statement: str, low: Selection, high: Selection) -> Claim:
-    rule = "The one mean error is below the other, by a one-sided z-test on both standard errors."
-    return Claim(experiment, source, statement, rule, partial(_is_lower, low, high))
+def _claim(source: str, statement: str, rule: str, check: Check) -> Claim:
+    experiment = source.lower().replace(" ", "")
+    return Claim(experiment, source, statement, rule, partial(_judge, check))
+
+
+def _numbers(source: str, subject: str, methods: Sequence[str]) -> Claim:
+    check = partial(_numbers_match, methods)
+    return _claim(source, f"{subject} as published.", _SAME_NUMBERS, check)
+
+
+def _trend(source: str, statement: str, method: str, low: Selection, high: Selection) -> Claim:
+    return _claim(source, statement, _LOWER, partial(_is_lower, method, low, high))
 
 
 CLAIMS = [
-    _trend("figure4", "Figure 4", "The prior's error falls with more data.", _most, _fewest),
-    _numbers("figure4", "Figure 4", "KM1's errors are", ["km1"]),
-    _numbers("figure4", "Figure 4", "KM2's errors are", ["km2"]),
-    _trend("figure5", "Figure 5", "More unlabeled points lower the error.", _most, _fewest),
+    _trend("Figure 4", "KM1's error falls with more data.", "km1", _most, _fewest),
+    _trend("Figure 4", "KM2's error falls with more data.", "km2", _most, _fewest),
+    _numbers("Figure 4", "KM1's errors are", ["km1"]),
+    _numbers("Figure 4", "KM2's errors are", ["km2"]),
+    _trend("Figure 5", "More unlabeled points lower the error.", SQUARED, _most, _fewest),
     _trend(
-        "figure5",
-        "Figure 5",
-        "A prior far from 1/2 lowers the error.",
-        lambda cells: cells["prior"] != 0.4,
-        lambda cells: cells["prior"] == 0.4,
+        "Figure 5", "The error is lower at a prior of 0.1 than 0.4.", SQUARED, _at(0.1), _at(0.4)
     ),
-    _numbers("figure5", "Figure 5", "SU squared's errors are", ["su-squared"]),
-    _numbers("table4", "Table 4", "SU squared scores", ["su-squared"]),
-    Claim(
-        "table4",
-        "Table 4",
-        "The double hinge (its true minimiser) scores as published.",
-        _SAME_NUMBERS,
-        _hinge_matches,
+    _trend(
+        "Figure 5", "The error is lower at a prior of 0.7 than 0.4.", SQUARED, _at(0.7), _at(0.4)
     ),
-    _numbers("table4", "Table 4", "The six baselines score", BASELINES),
-    Claim(
-        "table4",
+    _numbers("Figure 5", "SU squared's errors are", [SQUARED]),
+    _numbers("Table 4", "SU squared scores", [SQUARED]),
+    _numbers("Table 4", "The double hinge (its true minimiser) scores", [HINGE]),
+    _numbers("Table 4", "The six baselines score", BASELINES),
+    _claim(
         "Table 4",
         "SU matches or beats every baseline.",
-        "On no data set is a baseline ahead of the better SU loss, by a one-sided Welch test.",
+        "On no data set is the best baseline ahead of the better SU loss, by a one-sided Welch test.",
         _su_is_never_beaten,
     ),
-    Claim(
-        "table4",
+    _claim(
         "Table 4",
         "The double hinge usually beats the squared loss.",
         "The double hinge is ahead on more than half of the data sets, by a one-sided Welch test.",

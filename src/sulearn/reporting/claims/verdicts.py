@@ -35,7 +35,7 @@ def judge(claim: Claim, results: Mapping[str, Results]) -> Verdict:
     finding = claim.judge(run) if run else None
     if run is None or finding is None:
         return Verdict(claim, NOT_RUN, "Needs the paper's data sets and methods, and two trials.")
-    evidence = finding.evidence
+    evidence = finding.evidence[0].upper() + finding.evidence[1:]
     if claim.experiment in TRIALS and run.experiment["trials"] < TRIALS[claim.experiment]:
         evidence += (
             f" From {run.experiment['trials']} trials; the paper has {TRIALS[claim.experiment]}."

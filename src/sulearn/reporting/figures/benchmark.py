@@ -1,77 +1,52 @@
-"""The benchmark: accuracy against fitting time, and each prior estimator's error."""
+"""Each method's mean over the data sets, beside its fitting time."""
+
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from sulearn.reporting import wording
-from sulearn.reporting.figures.canvas import COLOURS, finish, look, panels
-from sulearn.reporting.results import Results, pool
+from sulearn.reporting.figures import canvas
+from sulearn.reporting.figures.canvas import FAINT, INK, Page
+from sulearn.reporting.leaderboard import Leaderboard
+from sulearn.reporting.metrics import METRICS
+from sulearn.reporting.summary import pool
 
 SHORTEST = 1e-3  # seconds; anything faster is drawn here
+_GUESS = {"color": INK, "linestyle": ":"}
 
 
-def draw(results: Results) -> Figure:
-    figure, (left, right) = panels(2, size=(5.8, 4.4))
-    _accuracy_against_time(left, results)
-    _prior_errors(right, results)
-    experiment = results.experiment
-    notes = [
-        f"{wording.describe_run(experiment)} An SU method's time includes estimating the prior.",
-        " ".join([*wording.role_notes(experiment["methods"], experiment), results.partial_note]),
-        *wording.gap_notes(results.summary, experiment),
-    ]
-    finish(figure, notes, legend=False)
-    return figure
+def draw(boards: Sequence[Leaderboard]) -> Page:
+    """``boards`` has one for each metric, all of the same single setting."""
+    first, results = boards[0], boards[0].results
+    methods = list(dict.fromkeys(name for board in boards for name in board.means.index))
+    rows = np.arange(len(methods))
+    figure = canvas.new_figure(0.6 + 0.125 * len(methods))
+    *axes, clock = figure.subplots(1, len(boards) + 1, sharey=True)
+    for panel, board in zip(axes, boards, strict=True):
+        pooled = pool(board.cells, "method").reindex(methods)
+        means = board.means.reindex(methods)
+        panel.errorbar(means, rows, xerr=pooled["stderr"], color=INK, marker="o", linestyle="")
+        for row in rows[pooled["status"] == "failed"]:
+            panel.text(
+                0.02, row, "failed", transform=panel.get_yaxis_transform(), va="center", size=6
+            )
+        panel.axvline(board.cells["guess"].mean(), **_GUESS)
+        panel.set_xlabel(METRICS[board.metric].title)
 
+    seconds = first.seconds.reindex(methods).clip(lower=SHORTEST)
+    clock.set(xlabel="CPU seconds for a trial", ylim=(len(rows) - 0.4, -0.6))
+    clock.plot(seconds, rows, "o", color=INK)
+    clock.set_xlim(SHORTEST / 2, 2 * max(seconds.fillna(1)))
+    clock.set_xscale("log")
+    clock.xaxis.set_major_formatter("{x:g}")
+    clock.set_xticks([], minor=True)
+    clock.set_yticks(rows, list(map(results.display, methods)))
+    for panel in figure.axes:
+        panel.grid(axis="y", color=FAINT)
+    if any(board.cells["guess"].notna().any() for board in boards):
+        canvas.add_legend(figure, {"Guessing the largest class": _GUESS})
 
-def _accuracy_against_time(panel: Axes, results: Results) -> None:
-    cells, experiment = results.cells(), results.experiment
-    seconds = pd.DataFrame(results.provenance["seconds_per_trial"], dtype=float).mean(
-        axis="columns"
-    )
-    means = {name: pool(group)["mean"] for name, group in cells.groupby("method")}
-    ranked = pd.Series(means, dtype=float).dropna().sort_values()
-    # Names stand in a column, in order of score, since the points crowd together.
-    for height, (method, mean) in zip(
-        np.linspace(0.02, 0.98, len(ranked)), ranked.items(), strict=True
-    ):
-        colour = COLOURS[0] if results.competes(method) else COLOURS[-1]
-        colour = COLOURS[1] if method == "pair-likelihood" else colour
-        point = max(seconds[method], SHORTEST), mean
-        panel.plot(*point, "o", color=colour, markersize=6)
-        panel.annotate(
-            wording.method_label(method, experiment),
-            point,
-            xytext=(1.06, height),
-            textcoords="axes fraction",
-            color=colour,
-            size=8,
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": colour, "alpha": 0.25, "relpos": (0, 0.5)},
-        )
-    panel.set(
-        title="Mean over the data sets",
-        xlabel="CPU seconds to fit and predict",
-        ylabel=wording.METRIC_NAMES[experiment["metric"]],
-    )
-    if len(ranked):
-        panel.set_xscale("log")
-        panel.xaxis.set_major_formatter("{x:g}")
-        panel.xaxis.set_minor_formatter("")
-
-
-def _prior_errors(panel: Axes, results: Results) -> None:
-    cells = results.cells("abs_error")
-    methods, rows = results.methods_in(cells), np.arange(len(results.datasets))
-    for index, method in enumerate(methods):
-        errors = cells[cells["method"] == method].set_index("dataset").loc[results.datasets]
-        shifted = rows + 0.2 * (index - (len(methods) - 1) / 2)
-        style = {**look(index), "linestyle": "none", "label": method}
-        panel.errorbar(errors["mean"], shifted, xerr=errors["stderr"], **style)
-    panel.set_yticks(rows, results.datasets)
-    panel.set(xlabel=wording.METRIC_NAMES["abs_error"], ylim=(len(rows) - 0.5, -0.5))
-    panel.set_xlim(left=0)
-    if methods:
-        panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+    sets = wording.count(len(first.set_means), "data set")
+    run = wording.describe_run(results, first.settings, first.metric)
+    caption = f"Means and one standard error over {sets}, each with {run}"
+    return Page(figure, [caption, *wording.cell_notes(results, first.cells)])

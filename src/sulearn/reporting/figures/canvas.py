@@ -1,56 +1,87 @@
 """The look that all figures share, and their files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from math import ceil
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
-import pandas as pd
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.lines import Line2D
+from PIL import Image
 
 from sulearn.atomic import atomic_path
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
-MARKERS = "os^Dv<>"
+WIDTH = 6.75  # inches: a paper's full text width, so that a figure needs no scaling
+DPI = 170
+# Okabe and Ito's colours and then Tol's, which colour-blind readers can tell apart.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#332288", "#999933", "#882255", "#44AA99"),
+)
+MARKERS = "os^Dv<>pXh"
+INK, PALE, FAINT = "#222222", "#bbbbbb", "#eeeeee"
 STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 10,
+    "font.size": 7,
+    "figure.titlesize": 8,
+    "figure.labelsize": 7,
+    "axes.titlesize": 7,
+    "axes.titlepad": 3,
+    "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "xtick.labelsize": 6,
+    "ytick.labelsize": 6,
+    "xtick.major.size": 2,
+    "ytick.major.size": 2,
     "legend.frameon": False,
-    "lines.markersize": 4,
+    "lines.linewidth": 1,
+    "lines.markersize": 2.5,
     "pdf.fonttype": 42,
     "text.parse_math": False,  # a name with dollar signs stays text
 }
 
 
-def panels(
-    count: int, columns: int = 4, size: tuple[float, float] = (2.9, 2.5), sharey: bool = False
-) -> tuple[Figure, list[Axes]]:
-    """Return a figure with ``count`` panels, each about ``size`` inches."""
-    columns = min(count, columns)
-    rows = ceil(count / columns)
-    figure = Figure((max(columns * size[0], 6.5), rows * size[1] + 0.7), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
+class Page(NamedTuple):
+    """A page of a PDF. Only the PNG, which holds all the pages, shows the caption."""
+
+    figure: Figure
+    caption: Sequence[str] = ()
+
+
+def house_style() -> AbstractContextManager[None]:
+    return mpl.rc_context(STYLE)
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure((width, height), dpi=DPI, layout="constrained")
+
+
+def grid_shape(count: int, most_columns: int) -> tuple[int, int]:
+    rows = ceil(count / most_columns)
+    return rows, ceil(count / rows)
+
+
+def panels(figure: FigureBase, count: int, most_columns: int) -> list[Axes]:
+    axes = list(figure.subplots(*grid_shape(count, most_columns), squeeze=False).flat)
     for spare in axes[count:]:
         spare.remove()
-    return figure, axes[:count]
+    return axes[:count]
 
 
 def look(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+    return {"color": COLOURS[index], "marker": MARKERS[index]}
 
 
-def curve(axes: Axes, x: Sequence[float], cells: pd.DataFrame, index: int, label: str) -> None:
+def curve(axes: Axes, x: Any, mean: Any, stderr: Any, **style: Any) -> None:
     """Draw means with a band of one standard error."""
-    mean, stderr = cells["mean"].astype(float), cells["stderr"].astype(float)
-    style = look(index)
-    axes.plot(x, mean, label=label, color=style["color"], marker=style["marker"])
+    axes.plot(x, mean, **style)
     axes.fill_between(x, mean - stderr, mean + stderr, color=style["color"], alpha=0.2, linewidth=0)
 
 
@@ -60,29 +91,49 @@ def log_axis(axes: Axes, ticks: Sequence[float]) -> None:
     axes.set_xticks([], minor=True)
 
 
-def finish(figure: Figure, notes: Sequence[str] = (), legend: bool = True) -> None:
-    """Add one legend above the panels and notes below them."""
-    entries: dict[str, Any] = {}
-    for axes in figure.axes:
-        handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
+def add_legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
+    """Put a legend of line styles above the panels, and make room for it."""
+    if not entries:
+        return
     width, height = figure.get_size_inches()
-    if legend and entries:
-        columns = max(int(width / 1.6), 1)
-        place: Any = "outside upper center"  # missing from matplotlib's stubs
-        figure.legend(entries.values(), entries, loc=place, ncols=columns)
-    if text := "\n".join(fill(note, int(width * 16)) for note in notes if note):
-        figure.set_size_inches(width, height + 0.14 * text.count("\n"))
-        figure.supxlabel(text, x=0.01, ha="left", fontsize=8, color="#444444")
+    columns = max(int(width / (0.45 + 0.052 * max(map(len, entries)))), 1)
+    handles = [Line2D([], [], **style) for style in entries.values()]
+    place: Any = "outside upper center"  # missing from matplotlib's stubs
+    figure.legend(handles, list(entries), loc=place, ncols=columns, columnspacing=1.2)
+    figure.set_size_inches(width, height + 0.1 + 0.15 * ceil(len(entries) / columns))
 
 
-def save(figure: Figure, images: Sequence[str]) -> None:
-    for path in map(Path, images):
-        # Without a date, the same results give the same bytes.
-        metadata = {"CreationDate": None} if path.suffix == ".pdf" else None
+def save(pages: Sequence[Page], paths: Iterable[Path]) -> None:
+    pictures = [_picture(page.figure) for page in pages]
+    for path in paths:
         with atomic_path(path) as temporary:
-            figure.savefig(temporary, dpi=130, metadata=metadata)
+            if path.suffix == ".pdf":
+                # Without a date, the same results give the same bytes.
+                with PdfPages(temporary, metadata={"CreationDate": None}) as pdf:
+                    for page in pages:
+                        pdf.savefig(page.figure)
+            else:
+                _stacked(pages, pictures).save(temporary)
 
 
-def house_style() -> AbstractContextManager[None]:
-    return mpl.rc_context(STYLE)
+def _picture(figure: Figure) -> Image.Image:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    figure.set_layout_engine("none")  # laying out is most of the cost, so it is done once
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def _stacked(pages: Sequence[Page], pictures: Sequence[Image.Image]) -> Image.Image:
+    parts = []
+    for page, picture in zip(pages, pictures, strict=True):
+        parts.append(picture)
+        if text := "\n".join(fill(note, 135) for note in page.caption if note):
+            strip = Figure((WIDTH, 0.2 + 0.115 * (text.count("\n") + 1)), dpi=DPI)
+            strip.text(0.01, 0.95, text, va="top", size=6.5, color="#444444")
+            parts.append(_picture(strip))
+    sheet = Image.new("RGB", (max(p.width for p in parts), sum(p.height for p in parts)), "white")
+    top = 0
+    for part in parts:
+        sheet.paste(part, ((sheet.width - part.width) // 2, top))
+        top += part.height
+    return sheet.quantize(method=Image.Quantize.MAXCOVERAGE)  # a third of the bytes

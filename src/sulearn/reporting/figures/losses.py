@@ -3,36 +3,32 @@
 import numpy as np
 
 from sulearn.losses import LOSSES
-from sulearn.reporting.figures.canvas import COLOURS, finish, house_style, panels, save
+from sulearn.reporting.figures import canvas
+from sulearn.reporting.figures.canvas import COLOURS, PALE, Page
 
 GRID = np.linspace(-3, 3, 241)
 
 
-def write_figure2(*, images: list[str]) -> None:
-    """The two bracketed terms of the SU risk (Eq. 5), each over 2π - 1."""
+def figure2() -> Page:
     cases = [(name, prior) for name in ("squared", "logistic") for prior in (0.75, 0.25)]
-    with house_style():
-        figure, axes = panels(len(cases))
-        for panel, (name, prior) in zip(axes, cases, strict=True):
-            positive, negative = LOSSES[name](GRID, 1), LOSSES[name](GRID, -1)
-            on_pairs = (positive - negative) / (2 * prior - 1)
-            on_unlabeled = (prior * negative - (1 - prior) * positive) / (2 * prior - 1)
-            panel.axhline(0, color="#bbbbbb", linewidth=0.8)
-            panel.plot(GRID, on_pairs, color=COLOURS[0], label="term on S")
-            panel.plot(GRID, on_unlabeled, "--", color=COLOURS[1], label="term on U")
-            panel.set(title=f"{name} loss, π = {prior}", xlabel="z")
-        finish(figure)
-        save(figure, images)
+    styles = {"term on S": {"color": COLOURS[0]}, "term on U": {"color": COLOURS[1], "ls": "--"}}
+    figure = canvas.new_figure(1.6)
+    for panel, (name, prior) in zip(canvas.panels(figure, 4, 4), cases, strict=True):
+        positive, negative = LOSSES[name](GRID, 1), LOSSES[name](GRID, -1)
+        terms = positive - negative, prior * negative - (1 - prior) * positive
+        panel.axhline(0, color=PALE, linewidth=0.6)
+        for term, style in zip(terms, styles.values(), strict=True):
+            panel.plot(GRID, term / (2 * prior - 1), **style)
+        panel.set(title=f"{name} loss, π = {prior}", xlabel="z")
+    canvas.add_legend(figure, styles)
+    return Page(figure, ["The two bracketed terms of the SU risk (Eq. 5), each over 2π - 1."])
 
 
-def write_figure3(*, images: list[str]) -> None:
-    with house_style():
-        figure, (panel,) = panels(1, size=(5, 3))
-        for index, (name, loss) in enumerate(LOSSES.items()):
-            line = ("-", "--", "-.")[index % 3]
-            panel.plot(
-                GRID, loss(GRID, 1), line, color=COLOURS[index], label=name.replace("_", " ")
-            )
-        panel.set(xlabel="Margin", ylabel="Loss")
-        finish(figure)
-        save(figure, images)
+def figure3() -> Page:
+    figure = canvas.new_figure(2, width=3.25)
+    panel = figure.subplots()
+    for (name, loss), line, colour in zip(LOSSES.items(), ("-", "--", "-."), COLOURS, strict=False):
+        panel.plot(GRID, loss(GRID, 1), line, color=colour, label=name.replace("_", " "))
+    panel.set(xlabel="Margin", ylabel="Loss")
+    panel.legend()
+    return Page(figure)

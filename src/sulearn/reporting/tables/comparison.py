@@ -1,45 +1,63 @@
 """Our numbers beside the paper's."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
-from sulearn.experiments.settings import SETTING_COLUMNS
 from sulearn.reporting import wording
+from sulearn.reporting.metrics import METRICS, PRIOR_BIAS
 from sulearn.reporting.results import Results
-from sulearn.reporting.significance import LEVEL, holm
-from sulearn.reporting.tables.table import Table, bold_if
+from sulearn.reporting.tables.scores import BIAS_NOTE
+from sulearn.reporting.tables.table import Row, Table, bold_if
+
+_BOLD = (
+    "Bold: they differ by a two-sided Welch test on both standard errors, at 5% with Holm's "
+    "correction over the method's cells. A blank has no number on one side."
+)
 
 
-def build(results: Results) -> Table:
-    both = results.beside_published()
-    varied = wording.varied_columns(results.experiment["settings"])
+def build(results: Results) -> Iterator[Table]:
+    for metric, cells in results.beside_published.groupby("metric"):
+        yield _table(results, metric, cells)
+
+
+def mean_gap(cells: pd.DataFrame) -> str:
+    """The mean absolute difference from the paper."""
+    if cells["failed"].any():
+        return "failed"
+    return METRICS[cells["metric"].iloc[0]].format(cells["gap"].abs().mean())
+
+
+def _table(results: Results, metric: str, both: pd.DataFrame) -> Table:
+    names = wording.setting_names(results.settings)
     datasets = [name for name in results.datasets if name in set(both["dataset"])]
-    rows = []
-    for method in results.methods_in(both):
-        cells = both[both["method"] == method]
-        cells = cells.assign(differs=holm(cells["p"]) < LEVEL)
-        for _, group in cells.groupby(SETTING_COLUMNS):
-            setting = [wording.describe_setting(group.iloc[0], varied)] if varied else []
-            texts = {cell["dataset"]: _beside(cell) for _, cell in group.iterrows()}
-            rows.append([method, *setting, _mean_gap(group), *(texts.get(d, "") for d in datasets)])
-        if varied:
-            rows.append([method, "all", _mean_gap(cells), *[""] * len(datasets)])
 
-    labels = ["Method", "Setting"] if varied else ["Method"]
+    def row(label: str, cells: pd.DataFrame) -> Row:
+        texts = {cell["dataset"]: _beside(cell) for _, cell in cells.iterrows()}
+        return [label, mean_gap(cells), *(texts.get(name, "") for name in datasets)]
+
+    by_method = {results.label(m): both[both["method"] == m] for m in results.methods_in(both)}
+    if len(names) == 1:
+        sections = {"": [row(label, cells) for label, cells in by_method.items()]}
+    else:
+        sections = {
+            label: [
+                *(row(names[setting], group) for setting, group in cells.groupby("setting")),
+                ["all", mean_gap(cells), *[""] * len(datasets)],
+            ]
+            for label, cells in by_method.items()
+        }
+    run = wording.describe_run(results, results.settings, metric)
     notes = [
-        "Ours / the paper's. Bold: they differ by a two-sided Welch test on both standard errors, "
-        "at 5% with Holm's correction over the method's cells. A blank has no number on one side."
+        f"Ours / the paper's. Ours are means of {run} {_BOLD}",
+        *([BIAS_NOTE] if metric == PRIOR_BIAS else []),
+        *wording.cell_notes(results, both),
     ]
-    header = [*labels, "Mean absolute difference", *datasets]
-    return Table("This run beside the published numbers", header, rows, notes, len(labels))
+    header = ["Method" if len(names) == 1 else "Setting", "Mean absolute difference", *datasets]
+    return Table(metric, f"{METRICS[metric].title}, beside the paper's", header, sections, notes)
 
 
 def _beside(cell: pd.Series) -> str:
-    ours = wording.format_cell({**cell, "stderr": None}, cell["metric"])
-    theirs = wording.format_number(cell["mean_paper"], cell["metric"])
+    ours = wording.format_cell({**cell, "stderr": float("nan")}, cell["metric"])
+    theirs = METRICS[cell["metric"]].format(cell["mean_paper"])
     return bold_if(cell["differs"], f"{ours} / {theirs}")
-
-
-def _mean_gap(cells: pd.DataFrame) -> str:
-    if cells["failed"].any():
-        return "failed"
-    return wording.format_number(cells["gap"].abs().mean(), cells["metric"].iloc[0])

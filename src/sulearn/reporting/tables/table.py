@@ -1,6 +1,10 @@
 """A table as text, ready for any format."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+Row = list[str]
 
 
 class Bold(str):
@@ -9,11 +13,27 @@ class Bold(str):
 
 @dataclass(frozen=True)
 class Table:
+    key: str  # tells it from the other tables of its file, in a LaTeX label
     title: str
-    header: list[str]
-    rows: list[list[str]]
+    header: Row  # the first column names a row, and the others hold numbers
+    sections: dict[str, list[Row]]  # rows under headings, of which "" is not shown
     notes: list[str]
-    label_columns: int = 1  # the leading columns that name a row, and align left
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.sections.values() for row in rows]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """The same table, with ``names`` in place of the cells and headings that they match."""
+
+        def rename(row: Row) -> Row:
+            return [names.get(cell, cell) for cell in row]
+
+        sections = {
+            names.get(heading, heading): list(map(rename, rows))
+            for heading, rows in self.sections.items()
+        }
+        return replace(self, header=rename(self.header), sections=sections)
 
 
 def bold_if(condition: bool, text: str) -> str:

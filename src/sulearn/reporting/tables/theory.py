@@ -28,13 +28,15 @@ def fit_slopes(measurements: pd.DataFrame) -> Iterator[Slopes]:
         yield Slopes(sweep, points, measured, stderr, bound)
 
 
-def build(results: Results) -> Table:
+def build(results: Results) -> Iterator[Table]:
     rows = [
         [fit.sweep, f"{fit.measured:.2f} ({fit.stderr:.2f})", f"{fit.bound:.2f}"]
         for fit in fit_slopes(results.scores)
     ]
     note = (
         f"Log-log slopes (standard error) of SU squared's excess risk, from "
-        f"{results.experiment['repeats']} draws a point, and of the bound on the same points."
+        f"{results.experiment['repeats']} draws a point with seed {results.experiment['seed']}, "
+        "and of the bound on the same points."
     )
-    return Table("Theorem 4", ["Against", "Measured slope", "The bound's slope"], rows, [note])
+    header = ["Against", "Measured slope", "The bound's slope"]
+    yield Table("slopes", "Theorem 4", header, {"": rows}, [note])

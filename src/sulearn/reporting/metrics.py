@@ -1,0 +1,36 @@
+"""Each metric's name, direction and digits, and what guessing scores on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import nan
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    sign: int  # 1 if higher is better, -1 if lower is
+    digits: int = 3
+    # The score for always naming the largest class, from the classes' shares.
+    guess: Callable[[Sequence[float]], float] = lambda shares: nan
+
+    def format(self, value: float, sign: str = "") -> str:
+        return f"{value:{sign}z.{self.digits}f}"
+
+    @property
+    def direction(self) -> str:
+        return "Higher is better." if self.sign > 0 else "Lower is better."
+
+
+PRIOR_ERROR = "abs_error"
+PRIOR_BIAS = "prior_bias"  # signed in the files, and shown as the size of its mean
+
+METRICS = {
+    "accuracy": Metric("Accuracy (%)", 1, 1, lambda shares: 100 * max(shares)),
+    "error": Metric("Classification error", -1, 3, lambda shares: 1 - max(shares)),
+    "balanced_accuracy": Metric("Balanced accuracy (%)", 1, 1, lambda shares: 100 / len(shares)),
+    "auc": Metric("AUC", 1, 3, lambda shares: 0.5),
+    "calibration_error": Metric("Calibration error", -1),
+    "adjusted_rand": Metric("Adjusted Rand index", 1, 3, lambda shares: 0.0),
+    PRIOR_ERROR: Metric("Absolute error of the prior", -1),
+    PRIOR_BIAS: Metric("Error of the mean estimate", -1),
+}

@@ -1,0 +1,30 @@
+"""Which tables each file holds."""
+
+from sulearn.reporting import wording
+from sulearn.reporting.results import Results
+from sulearn.reporting.tables import comparison, ranks, scores, table4, theory
+from sulearn.reporting.tables.table import Table
+
+_BY_FILE = {
+    "table": scores.build,
+    "ranks": ranks.build,
+    "priors": scores.build_priors,
+    "comparison": comparison.build,
+}
+_BY_LAYOUT = {("table", "table4"): table4.build, ("table", "theory"): theory.build}
+TABLE_FILES = tuple(_BY_FILE)
+
+
+def build_tables(results: Results, file: str) -> list[Table]:
+    """Never none: a file that the run has nothing for says so."""
+    build = _BY_LAYOUT.get((file, results.experiment["layout"]), _BY_FILE[file])
+    if tables := list(build(results)):
+        return tables
+    note = f"This run, with seed {results.experiment['seed']}, has no scores for this table."
+    notes = list(filter(None, [note, wording.partial_note(results)]))
+    return [Table("empty", "Nothing to show", ["Method"], {"": []}, notes)]
+
+
+def with_display_names(table: Table, results: Results) -> Table:
+    methods = results.experiment.get("methods", [])
+    return table.renamed({results.label(name): results.display(name) for name in methods})

@@ -1,0 +1,29 @@
+"""Tables as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from sulearn.reporting.tables.table import Bold, Row, Table
+
+
+def to_markdown(tables: Iterable[Table]) -> str:
+    return "\n\n".join(block for table in tables for block in _blocks(table)) + "\n"
+
+
+def _blocks(table: Table) -> Iterable[str]:
+    yield f"### {_escape(table.title)}"
+    rule = "| --- |" + " ---: |" * (len(table.header) - 1)
+    for heading, rows in table.sections.items():
+        if heading:
+            yield f"#### {_escape(heading)}"
+        yield "\n".join([_line(table.header), rule, *map(_line, rows)])
+    yield from map(_escape, table.notes)
+
+
+def _line(row: Row) -> str:
+    cells = (f"**{_escape(cell)}**" if isinstance(cell, Bold) else _escape(cell) for cell in row)
+    return f"| {' | '.join(cells)} |"
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
