@@ -1,11 +1,18 @@
 import numpy as np
+import pandas as pd
 import pytest
 from babel.numbers import format_decimal
 
 from sulearn.errors import UnusableDataError
+from sulearn.experiments.data import read_table
+from sulearn.features.cells import as_days
 from sulearn.tabular import limits
-from sulearn.tabular.column_types import Categories, LeftOut
-from sulearn.tabular.labelled import read_labelled_table
+
+
+def values(items):
+    """The column x, with dates as a spreadsheet's serial numbers."""
+    column = items.frame["x"]
+    return column.to_numpy() if column.dtype == float else as_days(column)
 
 
 def table(cells, other=None, separator=";"):
@@ -36,7 +43,7 @@ def table(cells, other=None, separator=";"):
     ],
 )
 def test_quantities(items_from, cells, expected):
-    np.testing.assert_array_equal(items_from(table(cells)).columns[0].values, expected)
+    np.testing.assert_array_equal(values(items_from(table(cells))), expected)
 
 
 @pytest.mark.parametrize("locale", ["en_US", "de_DE", "fr_FR", "de_CH", "sv_SE", "en_IN", "pt_BR"])
@@ -44,7 +51,7 @@ def test_numbers_as_locales_write_them(items_from, locale):
     rng = np.random.default_rng(0)
     numbers = (rng.normal(size=60) * 10.0 ** rng.integers(8, size=60)).round(3)
     cells = [format_decimal(number, locale=locale) for number in numbers]
-    np.testing.assert_array_equal(items_from(table(cells)).columns[0].values, numbers)
+    np.testing.assert_array_equal(values(items_from(table(cells))), numbers)
 
 
 @pytest.mark.parametrize(
@@ -62,12 +69,12 @@ def test_ambiguity_is_settled_by_the_table_or_an_option(
     flag = "--" + next(iter(option)).replace("_", "-")
     with pytest.raises(ValueError, match=f"row 2, column 'x': '{cells[0]}'.*{flag}"):
         items_from(table(cells))
-    assert items_from(table(cells), **option).columns[0].values.tolist() == expected
-    assert items_from(table(cells, telling)).columns[0].values.tolist() == expected
+    assert values(items_from(table(cells), **option)).tolist() == expected
+    assert values(items_from(table(cells, telling))).tolist() == expected
 
 
 def test_a_point_between_commas_is_a_decimal_point(items_from):
-    assert items_from(table(["1.234", "5"], separator=",")).features[0, -1] == 1.234
+    assert values(items_from(table(["1.234", "5"], separator=",")))[0] == 1.234
 
 
 @pytest.mark.parametrize("stray", ["unknown", "about 3", "12k", "#DIV/0!", "inf", "1e999", "1,5"])
@@ -84,64 +91,70 @@ def test_a_stray_word_may_outnumber_the_numbers(items_from):
 
 def test_options_settle_a_stray_word(items_from):
     content = table(["1", "2", "Many", "-999"])
-    gaps = items_from(content, missing=("many", "-999")).columns[0]
-    np.testing.assert_array_equal(gaps.values, [1, 2, np.nan, np.nan])
-    assert items_from(content, categorical=["X"]).columns[0].categories == [
-        *("-999", "1", "2", "many")
-    ]
-    assert isinstance(items_from(content, ignore=["x"]).columns[0], LeftOut)
-
-
-@pytest.mark.parametrize("cells", [["1st", "1st", "2nd", "3rd"], ["NA", "EU", ""], ["0", "a", "b"]])
-def test_categories(items_from, cells):
-    column = items_from(table(cells * 3)).columns[0]
-    assert isinstance(column, Categories)
-    assert column.categories == sorted({cell.lower() for cell in cells})
+    gaps = items_from(content, missing=("many", "-999"))
+    np.testing.assert_array_equal(values(gaps), [1, 2, np.nan, np.nan])
+    forced = items_from(content, categorical=["X"]).frame["x"]
+    assert forced.cat.categories.tolist() == ["-999", "1", "2", "Many"]
+    assert items_from(content, ignore=["x"]).left_out == {"x": "ignored, as asked"}
 
 
 @pytest.mark.parametrize(
-    ("cells", "reason"),
+    "cells",
     [
-        ([f"a remark on {i}" for i in range(40)], "free text"),
-        ([f"PC {i}" if i % 3 == 0 else f"{i * i}" for i in range(40)], "free text or codes"),
-        (list(range(100, 140)), "numbers the rows"),
-        (["same"] * 40, "same in every row"),
-        (["", "n/a"] * 20, "empty"),
+        ["1st", "1st", "2nd", "3rd"] * 3,
+        ["NA", "EU", ""] * 3,
+        ["0", "a", "b"] * 3,
+        ["AA", "Aa", "aa"] * 3,
+        [f"A remark on {i}." for i in range(40)],
+        [f"PC {i}" if i % 3 == 0 else f"{i * i}" for i in range(40)],
     ],
+)
+def test_text_stays_as_it_is(items_from, cells):
+    assert items_from(table(cells)).frame["x"].fillna("").tolist() == cells
+
+
+def test_spellings_that_differ_in_case_are_merged_aloud(items_from):
+    content = table(["mA", "MA", "mA", "kA"])
+    with pytest.warns(UserWarning, match=r"'MA' as 'mA'.*--match-case"):
+        assert items_from(content).frame["x"].tolist() == ["mA", "mA", "mA", "kA"]
+    assert items_from(content, match_case=["x"]).frame["x"].nunique() == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"), [(list(range(100, 140)), "numbers the rows"), (["", "n/a"] * 20, "empty")]
 )
 def test_useless_columns_are_left_out(items_from, cells, reason):
     items = items_from(table(cells))
-    assert reason in items.columns[0].reason
-    assert [encoder.name for encoder in items.encoders] == ["other"]
+    assert reason in items.left_out["x"]
+    assert list(items.frame) == ["other"]
 
 
-def test_limits_on_columns_and_categories(items_from):
-    def with_categories(n):
-        return table([f"town {i}" for i in range(n)] * 3)
+def test_a_list_column_is_a_vector(items_from):
+    frame = pd.DataFrame({"x": [[1.0, 2.0], None, [3.0, 4.0]], "id": list("abc")})
+    items = items_from(frame.to_parquet(), "t.parquet")
+    assert [v if v is None else list(v) for v in items.frame["x"]] == frame["x"].tolist()
+    assert items.shown([2, 1])["x"].tolist() == ["[2 numbers]", ""]
 
-    assert items_from(with_categories(1000)).features.shape == (3000, 1002)
-    with pytest.raises(UnusableDataError, match=r"'x', has 1,001 categories.*--ignore"):
-        items_from(with_categories(1001))
-    with pytest.raises(UnusableDataError, match="2,001 columns"):
-        items_from("id" + ",x" * 2000 + "\na" + ",1" * 2000 + "\n")
-    with pytest.raises(UnusableDataError, match="2,000,001 rows"):
+
+def test_limits_on_columns_and_rows(items_from):
+    with pytest.raises(UnusableDataError, match=r"columns.* 2,000"):
+        items_from("id" + ",x" * 2000 + "\na" + ",1" * 2000 + "\n", separator=",")
+    with pytest.raises(UnusableDataError, match=r"rows.* 2,000,000"):
         items_from("id,x\n" + "a,1\n" * 2_000_001)
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_FEATURES"])
-def test_other_limits(items_from, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 2)
-    with pytest.raises(UnusableDataError, match=r"limit (is|of) 2\b"):
+def test_the_limit_on_cells(items_from, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 2)
+    with pytest.raises(UnusableDataError, match=r"cells.* 2\b"):
         items_from(table(["1", "5"]))
 
 
 def test_labelled_table(write):
-    rows = [f"{i};{i % 3 or ''};{'ab'[i % 2]};note {i};0;{'no' if i else ''}" for i in range(12)]
+    rows = [f"{i};{i % 3 or ''};{'aB'[i % 2]};note {i};0;{'no' if i else ''}" for i in range(12)]
     path = write("\n".join(["key;x;kind;remark;zero;Class", *rows]))
-    labelled = read_labelled_table(path, "class", ignore=["key"])
-    assert labelled.feature_names == ["x", "kind=a", "kind=b", "zero"]
+    labelled = read_table.read(path, {"target": "class", "ignore": ["key"]})
     np.testing.assert_array_equal(labelled.features[:2], [[np.nan, 1, 0, 0], [1, 0, 1, 0]])
-    assert labelled.target[:2].tolist() == ["", "no"]
+    assert labelled.classes[:2].tolist() == ["", "no"]
     assert labelled.left_out == ["remark"]
 
 
@@ -149,6 +162,6 @@ def test_labelled_numbers_without_a_header_are_read_exactly(tmp_path):
     numbers = np.random.default_rng(0).normal(size=(50, 4))
     numbers[:, 0] = numbers[:, 0] > 0
     np.savetxt(tmp_path / "data.csv.gz", numbers, delimiter=",")
-    labelled = read_labelled_table(tmp_path / "data.csv.gz", "0", header=False)
+    labelled = read_table.read(tmp_path / "data.csv.gz", {"target": "0", "header": False})
     np.testing.assert_array_equal(labelled.features, numbers[:, 1:])
-    np.testing.assert_array_equal(labelled.target.astype(float), numbers[:, 0])
+    np.testing.assert_array_equal(labelled.classes.astype(float), numbers[:, 0])

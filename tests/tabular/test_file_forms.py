@@ -1,4 +1,4 @@
-"""One table, saved in many ways, must always give the same ids and features."""
+"""One table, saved in many ways, must always give the same ids and values."""
 
 import csv
 import gzip
@@ -8,11 +8,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from sulearn.tabular.files import read_table
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.table import read_table
+from sulearn.tabular.spelling import category_key, name_key
 
 CLEAN = """\
 id,unit_size,colour,sown
@@ -22,11 +24,6 @@ NA,,red,2022-11-25
 x,1234.5,café,2022-11-25
 """
 IDS = ["007", "7", "NA", "x"]
-DAYS = [45365, 44928, 44890, 44890]  # the dates' serial numbers in a spreadsheet
-# Columns in order of name: colour (café, red), sown, unit_size (its median for the gap, the gap).
-FEATURES = np.column_stack(
-    [[0, 1, 0, 1], [1, 0, 1, 0], DAYS, [1.25, -2.5, 1.25, 1234.5], [0, 0, 1, 0]]
-)
 HEADER, BODY = CLEAN.split("\n", 1)
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 FRAME = pd.DataFrame(
@@ -64,6 +61,8 @@ FORMS = {
     "day-first dates": CLEAN.replace("2024-03-14", "14/03/2024").replace("2023-01-02", "2/1/23"),
     "columns reversed": FRAME.iloc[:, ::-1].to_csv(index=False),
     "all quoted": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "spaces before quotes": CLEAN.replace(",red", ', "red" '),
+    "trailing separators below the header": HEADER + "\n" + BODY.replace("\n", ",,\n"),
     "an unnamed index": FRAME.to_csv(),
 }
 
@@ -78,9 +77,14 @@ def workbook(**sheets):
 
 def assert_is_the_clean_table(items):
     assert items.index.ids == IDS
-    np.testing.assert_array_equal(items.features, FEATURES)
+    frame = items.frame.rename(columns=name_key)
+    np.testing.assert_array_equal(frame["unit size"], FRAME["unit_size"])
+    assert frame["colour"].map(category_key).tolist() == FRAME["colour"].tolist()
+    assert frame["colour"].nunique() == 2
+    assert frame["sown"].dt.date.tolist() == FRAME["sown"].tolist()
 
 
+@pytest.mark.filterwarnings("ignore:.*letter case")
 @pytest.mark.parametrize("form", FORMS)
 def test_text_forms(items_from, form):
     assert_is_the_clean_table(items_from(FORMS[form]))
@@ -98,7 +102,7 @@ def test_a_guessed_encoding_is_named_and_can_be_set(items_from):
     with pytest.warns(UserWarning, match="--encoding"):
         assert_is_the_clean_table(items_from(CLEAN.encode("cp1252")))
     russian = items_from(CLEAN.replace("café", "синий").encode("cp1251"), encoding="cp1251")
-    assert russian.encoders[0].categories == ["red", "синий"]
+    assert set(russian.frame["colour"]) == {"red", "синий"}
 
 
 def test_two_possible_sheets_need_a_choice(items_from):
@@ -113,7 +117,7 @@ def test_stored_numbers_are_never_ambiguous(items_from):
     for content, name in [(workbook(data=frame), "t.xlsx"), (frame.to_parquet(), "t.parquet")]:
         items = items_from(content, name, decimal="comma")
         assert items.index.ids == ["1", "2"]
-        assert items.features[:, 0].tolist() == [1.234, 5.678]
+        assert items.frame["x"].tolist() == [1.234, 5.678]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +134,6 @@ def test_stored_numbers_are_never_ambiguous(items_from):
         ("Title\n\n" + CLEAN + "7,1,red,\n", "t.csv", r"repeats ids: '7' \(rows 5, 8\)"),
         (HEADER + "\n,cm,,\n" + BODY, "t.csv", "no id .* row 2"),
         (CLEAN + "Total,1233.25,,\n", "t.csv", "row 6 .* totals"),
-        ("id,x\na,1\nb,1\n", "t.csv", "no column to learn from"),
         (CLEAN, "t.xlsx", "is not a .xlsx file"),
         (CLEAN, "t.parquet", "is not a .parquet file"),
         (gzip.compress(CLEAN.encode())[:-9], "t.csv.gz", "damaged"),
@@ -141,6 +144,67 @@ def test_stored_numbers_are_never_ambiguous(items_from):
 def test_faults_are_named(items_from, content, name, message):
     with pytest.raises(ValueError, match=message):
         items_from(content, name)
+
+
+def notes_table(notes, separator="\t"):
+    rows = [("id", "x", "note"), *((f"r{i}", str(i * i), note) for i, note in enumerate(notes))]
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize("between", [0, 30])
+def test_stray_quotes_swallow_no_row(items_from, separator, between):
+    notes = ["box", '"wide crate', *["bag"] * between, 'pipe 12"', "box"]
+    content = notes_table(notes, separator)
+    with pytest.raises(ValueError, match=f"line 3.* line {between + 4} .*--quotes ignore"):
+        items_from(content)
+    assert items_from(content, quotes="ignore").frame["note"].tolist() == notes
+    assert len(items_from(content, quotes="obey").frame) == 3
+
+
+def test_quotes_within_a_cell_are_kept(items_from):
+    notes = ["box", '"Mini" crate', 'pipe 12"', "box"]
+    assert items_from(notes_table(notes)).frame["note"].tolist() == notes
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_blocks_never_cut_a_cell_or_miscount_rows(items_from):
+    notes = [f'Dear {i},\n\nthanks, again, for the 12" pipe' for i in range(30)]
+    content = "Title\n\n" + pd.DataFrame({"note": notes}).to_csv(index_label="id")
+    assert items_from(content).frame["note"].tolist() == notes
+    with pytest.raises(ValueError, match=r"row 34.*3 cells"):
+        items_from(content + "a,b,c\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.filterwarnings("ignore:.*not in Unicode")
+def test_the_first_accent_may_come_late(write, encoding):
+    content = "id,note\n" + f"a,{'tea ' * 50}\n" * 6000 + "b,un café très serré à côté\n"
+    table = read_table(write(content.encode(encoding)), ["id"], ReadOptions())
+    assert table.row(6000) == ["b", "un café très serré à côté"]
+
+
+def test_merged_cells_have_their_blocks_value(items_from):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:D1", "A title")
+        sheet.merge_range("B2:B3", "id")
+        sheet.merge_range("C2:D2", "A heading of two columns")
+        sheet.write_row("C3", ["depot", "x"])
+        sheet.write_column("B4", list("abc"))
+        sheet.merge_range("C4:C5", "north")
+        sheet.write("C6", "south")
+        sheet.write_column("D4", [1.234, "2,5", "n/a"])
+    frame = items_from(buffer.getvalue(), "t.xlsx").frame
+    assert frame["depot"].tolist() == ["north", "north", "south"]
+    np.testing.assert_array_equal(frame["x"], [1.234, 2.5, np.nan])
+
+
+def test_a_unit_among_stored_numbers_is_a_stray(items_from):
+    frame = pd.DataFrame({"id": list("abc"), "x": [1500, 900, "12k"]})
+    with pytest.raises(ValueError, match="'12k' is not a number"):
+        items_from(workbook(data=frame), "t.xlsx")
 
 
 CELLS = st.text("ab1é ,;\t\"'\n\\", max_size=6).map(str.strip)
@@ -158,4 +222,4 @@ def test_any_text_survives_a_round_trip(write, rows, separator):
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=separator).writerows([["id", "a", "b"], *rows])
     table = read_table(write(buffer.getvalue()), ["id"], ReadOptions())
-    assert [list(row) for row in zip(*(c.text for c in table.columns), strict=True)] == rows
+    assert table.as_text().to_numpy().tolist() == rows

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -23,10 +24,10 @@ def members(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def archive_with(replacements):
+def archive_with(replacements, path=MODEL):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in (members(MODEL) | replacements).items():
+        for name, content in (members(path) | replacements).items():
             archive.writestr(name, content)
     return buffer.getvalue()
 
@@ -105,15 +106,15 @@ def test_a_changed_byte_is_refused_or_harmless(write):
         damaged = bytearray(content)
         damaged[position] ^= 0x55
         try:
-            outcome = load_model(write(bytes(damaged))).probabilities(features) == expected
+            outcome = (load_model(write(bytes(damaged))).probabilities(features) == expected).all()
         except ValueError as error:
             outcome = "damaged" in str(error)
         assert outcome
 
 
 def test_a_newer_format_is_refused(write):
-    newer = json.dumps({"format": "sulearn-model", "version": 2})
-    with pytest.raises(ValueError, match=r"format 2, newer .* Upgrade"):
+    newer = json.dumps({"format": "sulearn-model", "version": 3})
+    with pytest.raises(ValueError, match=r"format 3, newer .* Upgrade"):
         load_model(write(archive_with({"model.json": newer})))
 
 
@@ -129,3 +130,40 @@ def test_a_newer_format_is_refused(write):
 def test_unsound_contents_are_refused(write, replacement):
     with pytest.raises(ValueError, match="not a sulearn model file"):
         load_model(write(archive_with(replacement)))
+
+
+def edits(value):
+    """Yield a description with each of its values removed, or replaced by a wrong one."""
+    yield from (None, "x", -1, 1e999, [], {}, [[1]])
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield {name: other for name, other in value.items() if name != key}
+            yield from ({**value, key: edited} for edited in edits(inner))
+    elif isinstance(value, list) and value:
+        yield from (value[1:], value + value)
+        yield from ([edited, *value[1:]] for edited in edits(value[0]))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_edited_file_gives_a_message_or_still_predicts(write, model_from, tmp_path, version):
+    path, items = VERSION_1 / "su-squared.sulearn", pd.read_csv(ITEMS)
+    if version == 2:
+        path, items = tmp_path / "model", pd.DataFrame({"x": np.sqrt(np.arange(30))})
+        save_model(model_from(items), path)
+    refusals = []
+    for edited in edits(json.loads(members(path)["model.json"])):
+        try:
+            model = load_model(write(archive_with({"model.json": json.dumps(edited)}, path)))
+            assert model.predict(items)["probability"].between(0, 1).all()
+        except ValueError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 100
+    assert all(re.search("fit (the model )?again|as it was then", text) for text in refusals)
+
+
+def test_a_model_holds_no_extreme_of_its_rows(model_from, tmp_path):
+    x = np.random.default_rng(0).lognormal(size=100).round(6)
+    save_model(model_from(pd.DataFrame({"x": x})), tmp_path / "model")
+    description = members(tmp_path / "model")["model.json"].decode()
+    assert all(f"{value:.3f}" not in description for value in (x.min(), x.max()))

@@ -1,27 +1,35 @@
 """``sulearn predict``: label a table's items with a saved model."""
 
 import argparse
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
 
 from sulearn.cli.arguments import read_options
-from sulearn.cli.paths import check_output
 from sulearn.tabular.model_file import load_model
-from sulearn.tabular.output import check_output_format, write_predictions
-from sulearn.tabular.progress import elapsed_time
-from sulearn.tabular.spelling import count
+from sulearn.tabular.output import check_output, write_table
+from sulearn.tabular.spelling import count, some
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Write each item's id, label and probability, in the table's order."""
-    check_output(arguments.output, [arguments.model, arguments.items])
-    check_output_format(arguments.output)
+    """Write each item's id, label and probabilities, in the table's order."""
+    inputs = [arguments.model, arguments.items]
+    check_output(arguments.output, "labels", inputs, arguments.overwrite)
     model = load_model(arguments.model)
-    with elapsed_time("Labelling", not arguments.quiet):
-        options = read_options(arguments)
-        predictions = model.predict(arguments.items, id_column=arguments.id, options=options)
-        write_predictions(predictions, arguments.output)
+    counts: Counter = Counter()
+
+    def blocks() -> Iterator[pd.DataFrame]:
+        for block in model.predict_blocks(
+            arguments.items, arguments.id, read_options(arguments), arguments.accept_changes
+        ):
+            counts.update(block["label"].value_counts().to_dict())
+            yield block
+
+    write_table(blocks(), arguments.output)
     if not arguments.quiet:
-        n_rows, n_positive = len(predictions), (predictions["label"] == 1).sum()
-        print(
-            f"Wrote {count(n_rows, 'row')} to {arguments.output}: "
-            f"{n_positive:,} with label 1 and {n_rows - n_positive:,} with label -1."
-        )
+        if set(model.classes) == {-1, 1}:
+            sizes = f"{counts[1]:,} with label 1 and {counts[-1]:,} with label -1"
+        else:
+            sizes = some([f"{n:,} with label {name!r}" for name, n in counts.most_common()])
+        print(f"Wrote {count(counts.total(), 'row')} to {arguments.output}: {sizes}.")

@@ -1,15 +1,14 @@
-"""Read cells as dates, once with the day first and once with the month first."""
+"""Read text as dates, which are counted in days until they are put in a frame."""
 
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from sulearn.arrays import Matrix, Vector
-from sulearn.tabular.grid import Cells
+from sulearn.arrays import Vector
 
 # Spreadsheets count days from here, so a date that lost its format keeps its value.
-_DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC").as_unit("s")
+_DAY_ZERO = np.datetime64("1899-12-30", "s")
 SERIAL_RANGE = (10_000, 80_000)  # 1927 to 2119; other numbers are hardly dates
 
 _ISO = r"\d{4}-\d\d-\d\d"
@@ -18,39 +17,38 @@ _SPELLED = (
     r"|\d\d?[-. ]+[A-Za-z]{3,9}[-., ]+\d{2,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4})(?:,? .*)?"
 )
 _EITHER_ORDER = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
-_BY_ORDER = (("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"))
+_BY_ORDER = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def read_dates(cells: Cells) -> Matrix:
-    """Return each cell in days, of shape (n_rows, 2): read day first, and month first.
-
-    What is no date is NaN. A time without a zone counts as UTC.
-    """
-    days = np.full((len(cells.text), 2), np.nan)
-    iso = cells.text.str.match(_ISO).to_numpy(bool)
-    if iso.any():
-        days[iso] = _in_days(cells.text[iso], "ISO8601")[:, None]
-    spelled = np.isnan(days[:, 0]) & cells.text.str.fullmatch(_SPELLED).to_numpy(bool)
-    if spelled.any():
-        codes, distinct = pd.factorize(cells.text[spelled])
-        days[spelled] = _read_spelled(pd.Series(distinct))[codes]
-    return days
-
-
-def _read_spelled(text: pd.Series) -> Matrix:
-    words = text.str.replace(r"[-/., ]+", " ", regex=True)
-    days = np.full((len(text), 2), np.nan)
-    for column, layouts in zip(days.T, _BY_ORDER, strict=True):
-        for time, date in product(_TIMES, layouts + _EITHER_ORDER):
-            unread = np.isnan(column)
-            if unread.any():
-                column[unread] = _in_days(words[unread], date + time)
+def read_dates(text: pd.Series, order: str) -> tuple[Vector, str]:
+    """Return each cell in days, or NaN, and no unit. A time without a zone counts as UTC."""
+    days = np.full(len(text), np.nan)
+    iso = text.str.match(_ISO).to_numpy(bool)
+    days[iso] = in_days(text[iso], "ISO8601")
+    spelled = np.isnan(days) & text.str.fullmatch(_SPELLED).to_numpy(bool)
     dotted = text.str.match(r"\d\d?\. ?\d").to_numpy(bool)  # only ever written day first
-    days[dotted, 1] = days[dotted, 0]
+    for rows, its_order in ((spelled & dotted, "day-first"), (spelled & ~dotted, order)):
+        if rows.any():
+            codes, distinct = pd.factorize(text[rows])
+            days[rows] = _read_spelled(pd.Series(distinct), its_order)[codes]
+    return days, ""
+
+
+def in_days(moments: pd.Series, layout: str | None = None) -> Vector:
+    """Count the days, to the second, of typed dates or of text in one layout."""
+    utc = pd.to_datetime(moments, format=layout, errors="coerce", utc=True).dt.tz_localize(None)
+    return (utc.to_numpy("datetime64[s]") - _DAY_ZERO) / np.timedelta64(1, "D")
+
+
+def from_days(days: Vector) -> np.ndarray:
+    return _DAY_ZERO + np.round(days * 86_400).astype("timedelta64[s]")
+
+
+def _read_spelled(text: pd.Series, order: str) -> Vector:
+    words = text.str.replace(r"[-/., ]+", " ", regex=True)
+    days = np.full(len(text), np.nan)
+    for time, date in product(_TIMES, _BY_ORDER[order] + _EITHER_ORDER):
+        if (unread := np.isnan(days)).any():
+            days[unread] = in_days(words[unread], date + time)
     return days
-
-
-def _in_days(text: pd.Series, layout: str) -> Vector:
-    moments = pd.to_datetime(text, format=layout, errors="coerce", utc=True).dt.as_unit("s")
-    return ((moments - _DAY_ZERO) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)

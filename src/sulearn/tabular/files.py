@@ -1,82 +1,126 @@
-"""Read delimited text, workbooks and Parquet into grids."""
+"""Open delimited text, workbooks and Parquet, and find the table in them."""
 
-import csv
 import gzip
-import io
-import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-import chardet
-import clevercsv
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from sulearn.errors import UnusableDataError
+from sulearn.features.progress import log_share
 from sulearn.tabular import limits
-from sulearn.tabular.grid import Grid, cells_from_arrow, cells_from_objects, spell_names
+from sulearn.tabular.cells import mixed_cells
+from sulearn.tabular.delimited import read_delimited
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.spelling import fold, quote, some
+from sulearn.tabular.spelling import fold, name_key, quote, some
+from sulearn.tabular.table import Table, join
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
-_CONFIDENT = 0.5  # chardet is surer than this of ASCII and of every Unicode encoding
-_SEPARATORS = ",;\t|"
-_SAMPLE_LINES = 60
-_SAMPLE_CHARACTERS = 60_000
-_BATCH_ROWS = 2_000
+_HEADER_SEARCH_ROWS = 50
+_PARQUET_BLOCK_ROWS = 20_000
 _DAMAGE = (CalamineError, pa.ArrowException, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
 
 
-def read_grids(path: Path, options: ReadOptions) -> list[Grid]:
-    """Return the file's grid, or one for each sheet of a workbook. None of them is empty."""
-    _check_size(path.stat().st_size, path)
+def read_table(path: Path, known_columns: Sequence[str], options: ReadOptions) -> Table:
+    """Read the table whose header names all of ``known_columns``, skipping any title above it."""
+    return join(read_blocks(path, known_columns, options))
+
+
+def read_blocks(path: Path, known_columns: Sequence[str], options: ReadOptions) -> Iterator[Table]:
+    """Yield that table some rows at a time, however long it is."""
+    sheets = _open(path, options)
+    found = [
+        (first, rest, position)
+        for first, rest in sheets
+        if (position := _find_header(first, known_columns)) is not None
+    ]
+    if len(found) > 1:
+        raise ValueError(
+            f"Several sheets have the column {quote(known_columns[0])}: "
+            f"{some([first.source for first, *_ in found])}. Choose one with {options.prefix}sheet."
+        )
+    if not found:
+        first = sheets[0][0]
+        rows = {first.row_numbers[i]: first.row(i) for i in range(min(10, len(first)))}
+        number = max(rows, key=lambda number: sum(map(bool, rows[number])))
+        raise ValueError(
+            f"{path} has no header with the column {' and '.join(map(quote, known_columns))} and "
+            f"another. Row {number} has {some([quote(t) for t in rows[number] if t], limit=10)}."
+        )
+    first, rest, position = found[0]
+    header = first.header(position)
+    for block in chain([first], rest):
+        yield block.under(header)
+        log_share(f"Reading {path.name}", block.share_read)
+
+
+def read_sheets(path: Path, options: ReadOptions) -> list[Table]:
+    """Return a file's rows, or those of each of its sheets, with no header looked for."""
+    return [join(chain([first], rest)) for first, rest in _open(path, options)]
+
+
+def read_top_rows(path: Path) -> list[Sequence[str]]:
+    """Return the first row of a file, or of each of its sheets."""
+    return [first.names or first.row(0) for first, _ in _open(path, ReadOptions())]
+
+
+def _open(path: Path, options: ReadOptions) -> list[tuple[Table, Iterator[Table]]]:
+    """Return the first block of each sheet that isn't empty, and its other blocks."""
     suffix = path.suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        with _reporting_damage(path):
+            sheets = [iter([sheet]) for sheet in _read_workbook(path, options.sheet)]
+    else:
+        is_parquet = suffix in PARQUET_SUFFIXES
+        sheets = [_read_parquet(path) if is_parquet else read_delimited(path, options)]
+    filled = [_filled_blocks(path, blocks) for blocks in sheets]
+    if opened := [(first, rest) for rest in filled if (first := next(rest, None))]:
+        return opened
+    raise ValueError(f"{path} is empty.")
+
+
+def _filled_blocks(path: Path, blocks: Iterator[Table]) -> Iterator[Table]:
+    with _reporting_damage(path):
+        yield from filter(len, map(Table.without_empty_rows, blocks))
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
-        if suffix in WORKBOOK_SUFFIXES:
-            grids = list(_read_sheets(path, options.sheet))
-        elif suffix in PARQUET_SUFFIXES:
-            grids = [_read_parquet(path)]
-        else:
-            grids = [_read_delimited(path, options)]
+        yield
     except (*_DAMAGE, EOFError) as error:
         raise ValueError(
-            f"{path} is damaged, or is not a {suffix} file ({error}). Save it again."
+            f"{path} is damaged, or is not a {path.suffix} file ({error}). Save it again."
         ) from error
-    grids = [grid for grid in grids if grid.filled_rows().size]
-    if not grids:
-        raise ValueError(f"{path} is empty.")
-    return grids
 
 
-def _check_size(n_bytes: int, path: Path) -> None:
-    if n_bytes > limits.MAX_BYTES:
-        raise UnusableDataError(
-            f"{path} holds more than the limit of {limits.MAX_BYTES:,} bytes. "
-            "Fit on a random sample of the rows, and predict in parts."
-        )
-
-
-def _read_parquet(path: Path) -> Grid:
+def _read_parquet(path: Path) -> Iterator[Table]:
     with path.open("rb") as file:
-        parquet = pq.ParquetFile(file)
-        limits.check_shape(parquet.metadata.num_rows, len(parquet.schema_arrow), str(path))
-        table = parquet.read()
-    # pandas stores an unnamed index under a made-up name; it is no feature.
-    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return Grid(str(path), list(map(cells_from_arrow, table.columns)), spell_names(names))
+        parquet = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+        # pandas stores an unnamed index under a made-up name; it is no feature.
+        names = ["" if n.startswith("__index_level_") else n for n in parquet.schema_arrow.names]
+        limits.check_shape(0, len(names), str(path))
+        n_rows = 0
+        for batch in parquet.iter_batches(_PARQUET_BLOCK_ROWS, use_threads=False):
+            block = Table.of_columns(str(path), batch.columns, names)
+            numbers, n_rows = block.row_numbers + n_rows, n_rows + len(block)
+            yield replace(block, row_numbers=numbers, share_read=n_rows / parquet.metadata.num_rows)
 
 
-def _read_sheets(path: Path, wanted: str | None) -> Iterator[Grid]:
+def _read_workbook(path: Path, wanted: str | None) -> Iterator[Table]:
+    size = path.stat().st_size
     if path.suffix.lower() != ".xls":
         with zipfile.ZipFile(path) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()), path)
+            size = sum(member.file_size for member in archive.infolist())
+    limits.check_limit(size, limits.MAX_BYTES, "bytes", str(path), "Save it as CSV.")
     with CalamineWorkbook.from_path(path) as workbook:
         sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if wanted is None:
@@ -85,85 +129,30 @@ def _read_sheets(path: Path, wanted: str | None) -> Iterator[Grid]:
             present = some([quote(sheet.name) for sheet in sheets])
             raise ValueError(f"{path} has no sheet {quote(wanted)}. Its sheets are {present}.")
         for name in names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            merges = path.suffix.lower() != ".ods"  # calamine can't tell those of that format
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
             source = f"{path} (sheet {quote(name)})" if len(sheets) > 1 else str(path)
             limits.check_shape(sheet.height, sheet.width, source)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
+                for row in rows[top : bottom + 1]:
+                    row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
             columns = [
-                cells_from_objects([getattr(cell, "value", cell) for cell in column])  # #DIV/0!
+                mixed_cells([getattr(cell, "value", cell) for cell in column])  # #DIV/0!
                 for column in zip(*rows, strict=True)
             ]
-            yield Grid(source, columns)
+            yield Table.of_columns(source, columns)
 
 
-def _read_delimited(path: Path, options: ReadOptions) -> Grid:
-    text = _read_text(path, options).replace("\0", "")  # fixed-width exports pad with NULs
-    if not text or text.isspace():
-        return Grid(str(path), [])
-    n_lines = text.count("\n")
-    limits.check_shape(n_lines - 1, 1, str(path))
-    separator = options.separator or _find_separator(text, path, options)
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a quarter of StringIO's memory
-    del text
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-
-    batches, width = [], 0
-    try:
-        while batch := list(islice(reader, _BATCH_ROWS)):
-            width = max(width, *map(len, batch))
-            limits.check_shape(n_lines - 1, width, str(path))
-            batches.append(pa.array(batch, pa.large_list(pa.large_string())))
-    except csv.Error as error:
-        raise ValueError(
-            f"{path} can't be split into cells at line {reader.line_num} ({error}). "
-            f'Look for an unmatched " there or above, or set {options.prefix}separator.'
-        ) from error
-
-    rows = pa.concat_arrays(batches)
-    offsets = rows.offsets.to_numpy()
-    lengths = np.diff(offsets)
-    columns = [
-        cells_from_arrow(rows.values.take(pa.array(offsets[:-1] + j, mask=lengths <= j)))
-        for j in range(width)
-    ]
-    return Grid(str(path), columns, separator=separator, row_lengths=lengths)
-
-
-def _read_text(path: Path, options: ReadOptions) -> str:
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        data = file.read(limits.MAX_BYTES + 1)
-    _check_size(len(data), path)
-    fix = f"name its encoding with {options.prefix}encoding."
-    encoding = options.encoding or _guess_encoding(data, path, fix)
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise ValueError(f"{path} can't be read as {encoding} ({error}); {fix}") from error
-
-
-def _guess_encoding(data: bytes, path: Path, fix: str) -> str:
-    guess = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
-    if guess["encoding"] is None:
-        raise ValueError(
-            f"{path} is not text. A workbook's name must end in .xlsx, a Parquet file's in "
-            f".parquet and a gzipped file's in .gz. If it is text, {fix}"
-        )
-    if data and guess["confidence"] < _CONFIDENT:
-        warnings.warn(
-            f"{path} is not in Unicode, and was read as {guess['encoding']}. "
-            f"If its letters come out wrong, {fix}",
-            stacklevel=2,
-        )
-    return guess["encoding"]
-
-
-def _find_separator(text: str, path: Path, options: ReadOptions) -> str:
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].split("\n") if line.strip()]
-    sample = "\n".join(lines[:_SAMPLE_LINES])
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
-    if dialect is None or not dialect.delimiter:
-        raise ValueError(
-            f"{path} doesn't split into columns at commas, semicolons, tabs or bars. "
-            f"It needs two or more; name the character between them with {options.prefix}separator."
-        )
-    return dialect.delimiter
+def _find_header(table: Table, known_columns: Sequence[str]) -> int | None:
+    """Return the first row that names the columns or, if the next ones do too, the last of them."""
+    if table.names:
+        return -1
+    wanted, found = set(map(name_key, known_columns)), None
+    for position in range(min(_HEADER_SEARCH_ROWS, len(table))):
+        keys = {name_key(text) for text in table.row(position) if text}
+        if len(keys) > 1 and wanted <= keys:
+            found = position
+        elif found is not None:
+            break
+    return found

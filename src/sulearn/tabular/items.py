@@ -1,85 +1,181 @@
-"""The items table: one row for each record, with an id."""
+"""The items table as a typed frame: one row for each record, with an id."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sulearn.arrays import Indices, Matrix
-from sulearn.tabular.spelling import fold, quote, some
+from sulearn.arrays import Indices
+from sulearn.tabular.categories import is_near_unique, unify_spellings, with_gaps
+from sulearn.tabular.cells import holds_vectors
+from sulearn.tabular.dates import from_days
+from sulearn.tabular.files import read_table
+from sulearn.tabular.ids import UNKNOWN, IdIndex
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.spelling import fold, quote
 from sulearn.tabular.table import Table
-from sulearn.tabular.values import NUMBER, TableValues
+from sulearn.tabular.values import DATE, NUMBER, Notation, ValueReader, read_vectors
 
-UNKNOWN = -1
+__all__ = ["UNKNOWN", "Items", "Totals", "read_items", "type_columns"]
 
-_ROWS_BEYOND_CHANCE = 10
-
-
-def read_ids(table: Table, id_column: str) -> list[str]:
-    """Return the ids, which are text and may not be empty."""
-    cells = table.columns[table.position(id_column)]
-    if not cells.filled.all():
-        rows = [str(number) for number in table.row_numbers[~cells.filled]]
-        raise ValueError(
-            f"{table.source} has no id in column {quote(id_column)} of row {some(rows)}. "
-            "Give each item an id, and delete rows of units, totals or remarks."
-        )
-    return cells.text.tolist()
+_FEW = 10
+_OTHER_FIX = ", or name the column in --categorical or --ignore"
 
 
-def list_repeats(ids: Sequence[str], row_numbers: Indices) -> str:
-    """Name the repeated ids with their rows, or return "" if there are none."""
-    rows = defaultdict(list)
-    for position in np.flatnonzero(pd.Index(ids).duplicated(keep=False)).tolist():
-        rows[ids[position]].append(str(row_numbers[position]))
-    return some([f"{quote(text)} (rows {some(numbers)})" for text, numbers in rows.items()])
+class TypedColumns(NamedTuple):
+    """A frame, the units of its numbers, and why each other column isn't in it."""
+
+    frame: pd.DataFrame
+    units: dict[str, str]
+    left_out: dict[str, str]
 
 
-class IdIndex:
-    """Finds an item by its id. Letter case matters only between ids that differ in nothing else."""
+@dataclass(frozen=True, eq=False)
+class Items:
+    """An items table, ready to be encoded.
 
-    def __init__(self, table: Table, id_column: str) -> None:
-        self.source = table.source
-        self.ids = [unicodedata.normalize("NFC", text) for text in read_ids(table, id_column)]
-        self._exact = {text: position for position, text in enumerate(self.ids)}
-        if len(self._exact) < len(self.ids):
+    Attributes
+    ----------
+    frame : the columns but the id, as float64, datetime64, text, categories or arrays
+    left_out : why each other column isn't in the frame
+    text : the columns that the user called prose, as the frame spells them
+    options : the decimal mark, date order and gaps that were stated or found
+    """
+
+    id_column: str
+    index: IdIndex
+    frame: pd.DataFrame
+    units: dict[str, str]
+    left_out: dict[str, str]
+    text: list[str]
+    options: ReadOptions
+    table: Table
+
+    def shown(self, positions: Indices) -> pd.DataFrame:
+        """Return some rows as the file spells them, in each named column but the id."""
+        table = self.table.take(np.asarray(positions, dtype=int))
+        key = table.position(self.id_column)
+        named = [j for j, name in enumerate(table.names) if name and j != key]
+        return table.as_text().iloc[:, named]
+
+
+def read_items(
+    path: Path,
+    id_column: str,
+    options: ReadOptions,
+    ignore: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    text: Sequence[str] = (),
+    match_case: Sequence[str] = (),
+) -> Items:
+    """Read the items, and type their columns. The last four arguments name columns."""
+    table = read_table(path, [id_column], options).require_rows()
+    index, reader = IdIndex(table, id_column), ValueReader(options)
+    typed = type_columns(table, reader, id_column, ignore, categorical, text, match_case)
+    totals = Totals()
+    totals.add(typed.frame)
+    totals.check(table, index.ids[-1])
+    prose = [table.names[table.position(name)] for name in text]
+    prose = [name for name in prose if name in typed.frame]
+    return Items(id_column, index, *typed, prose, reader.habits(table), table)
+
+
+def type_columns(
+    table: Table,
+    reader: ValueReader,
+    key: str,
+    ignore: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    text: Sequence[str] = (),
+    match_case: Sequence[str] = (),
+) -> TypedColumns:
+    """Type every column but ``key``, the id or the target, in the table's order."""
+    ignored = {j for name in ignore for j in table.matches(name) or [table.position(name)]}
+    forced, prose, cased = (set(map(table.position, n)) for n in (categorical, text, match_case))
+    columns, units, left_out = {}, {}, {}
+    for position in sorted(set(range(len(table.names))) - {table.position(key)}):
+        name = table.names[position]
+        if not name:
+            if (table.text(position) != "").any():
+                left_out[f"column {position + 1}"] = "it has no name"
+        elif position in ignored:
+            left_out[name] = "ignored, as asked"
+        elif holds_vectors(table.cells[table.position(name)].type):  # refuses a repeated name
+            columns[name] = read_vectors(table, position)
+        elif position in prose:
+            columns[name] = with_gaps(table.text(position))
+        elif position in forced or not (notation := _notation(table, position, reader)):
+            columns[name] = _read_text(table, position, position in forced, position in cased)
+        else:
+            values, _, unit = reader.read(table, position, notation, _OTHER_FIX)
+            if np.isnan(values).all():
+                left_out[name] = "it is empty"
+            elif notation is NUMBER and len(values) > _FEW and (np.diff(values) == 1).all():
+                left_out[name] = "it numbers the rows"
+            else:
+                columns[name] = values if notation is NUMBER else from_days(values)
+                units |= {name: unit} if unit else {}
+    return TypedColumns(
+        pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False), units, left_out
+    )
+
+
+def _notation(table: Table, position: int, reader: ValueReader) -> Notation | None:
+    """Tell a column of numbers or dates, with or without stray words, from one of text."""
+    cells = table.cells[position]
+    for notation in (NUMBER, DATE):
+        readable, strays, unit = np.zeros(len(cells), bool), np.ones(len(cells), bool), ""
+        for way in notation.ways:
+            reading = reader.parse(cells, notation, way)
+            readable, strays = readable | ~np.isnan(reading.values), strays & reading.strays
+            unit = unit or reading.unit
+            if not strays.any():
+                return notation
+        words, quantities = table.text(position)[strays], table.text(position)[readable]
+        n_words, n_quantities = words.nunique(), quantities.nunique()
+        n_filled = len(words) + len(quantities)
+        if n_words > max(_FEW, n_filled / 10) and is_near_unique(n_words + n_quantities, n_filled):
+            continue  # reference codes, some of which happen to be all digits
+        if unit and n_quantities <= _FEW and n_words > 1:
+            continue  # 1st, 2nd and 3rd
+        if len(quantities) >= len(words) or n_quantities > n_words:
+            return notation
+    return None
+
+
+def _read_text(table: Table, position: int, forced: bool, match_case: bool) -> pd.Series:
+    text = table.text(position)
+    if not forced and is_near_unique(text.str.lower().nunique(), (text != "").sum()):
+        return with_gaps(text)
+    where = f"{table.source}, column {quote(table.names[position])},"
+    fix = "If they differ in meaning, name the column in --match-case."
+    unified = unify_spellings(text, where, fix, match_case)
+    return unified.astype("category") if forced else unified
+
+
+class Totals:
+    """Notices a last row that sums the others: as an item it would distort every column."""
+
+    def __init__(self) -> None:
+        self._sums, self._n_terms, self._last = np.zeros((3, 1))
+
+    def add(self, frame: pd.DataFrame) -> None:
+        """Take in the next rows."""
+        numbers = [cells.to_numpy() for _, cells in frame.items() if cells.dtype == float]
+        self._sums = self._sums + np.array([np.nansum(values) for values in numbers])
+        self._n_terms = self._n_terms + np.array([np.sum(np.abs(v) > 0) for v in numbers])
+        self._last = np.array([values[-1] for values in numbers])
+
+    def check(self, table: Table, last_id: str) -> None:
+        """Refuse the table that ends with these rows, if its last one is of totals."""
+        is_sum = np.isclose(self._sums - self._last, self._last, rtol=1e-3, atol=0)
+        is_sum &= (self._last != 0) & (self._n_terms > 2)
+        most = is_sum.sum() > max(1, np.isfinite(self._last).sum() / 2)
+        if (most and self._n_terms.max() > _FEW) or (is_sum.any() and "total" in fold(last_id)):
             raise ValueError(
-                f"{table.source} repeats ids: {list_repeats(self.ids, table.row_numbers)}. "
-                "Give each item an id of its own."
+                f"{table.source}, row {table.row_numbers[-1]} ({quote(last_id)}), holds the totals "
+                "of the rows above it. Delete it or, if it is an item, move it up."
             )
-        self._caseless: dict[str, int] = {}
-        for position, text in enumerate(self.ids):
-            key = text.casefold()
-            self._caseless[key] = UNKNOWN if key in self._caseless else position
-
-    def find(self, ids: Sequence[str]) -> Indices:
-        """Return each id's position among the items, or ``UNKNOWN``."""
-        texts = (unicodedata.normalize("NFC", text) for text in ids)
-        found = (self._exact.get(t, self._caseless.get(t.casefold(), UNKNOWN)) for t in texts)
-        return np.fromiter(found, dtype=np.int64, count=len(ids))
-
-
-def refuse_totals_row(values: TableValues, id_column: str) -> None:
-    """Refuse a last row that sums the others: as an item it would distort every column."""
-    table = values.table
-    id_position = table.position(id_column)
-    name = table.columns[id_position].text.iloc[-1]
-    is_sum = [
-        _ends_in_its_sum(values.readings(position, NUMBER).values)
-        for position, cells in enumerate(table.columns)
-        if position != id_position and cells.text.iloc[-1]
-    ]
-    beyond_chance = len(table) > _ROWS_BEYOND_CHANCE and sum(is_sum) > max(1, len(is_sum) / 2)
-    if beyond_chance or (any(is_sum) and "total" in fold(name)):
-        raise ValueError(
-            f"{table.source}, row {table.row_numbers[-1]} ({quote(name)}), holds the totals of "
-            "the rows above it. Delete it or, if it is an item, move it up."
-        )
-
-
-def _ends_in_its_sum(readings: Matrix) -> bool:
-    above, last = readings[:-1], readings[-1]
-    matches = np.isclose(np.nansum(above, axis=0), last, rtol=1e-3, atol=0)
-    return bool((matches & ~(above == last).any(axis=0) & (last != 0)).any())

@@ -1,26 +1,34 @@
 """A fitted model that takes tables as they are."""
 
 import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from numpy.typing import ArrayLike
 
 from sulearn.arrays import Matrix, Vector
+from sulearn.features.encoder import FrameEncoder
 from sulearn.pair_likelihood.model import PairModel
-from sulearn.tabular.encoding import EncodedTable, Encoder, encode_table
-from sulearn.tabular.grid import grid_from_frame
-from sulearn.tabular.items import list_repeats, read_ids, refuse_totals_row
-from sulearn.tabular.linear_scorer import LinearScorer
+from sulearn.tabular.changes import ChangeWatch, ColumnSummary
+from sulearn.tabular.files import read_blocks
+from sulearn.tabular.ids import RepeatWatch, read_ids
+from sulearn.tabular.items import Items, Totals
+from sulearn.tabular.new_items import read_columns
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.scorers import LinearScorer, Version1Scorer
 from sulearn.tabular.spelling import count, name_key, quote, some
-from sulearn.tabular.table import read_table, whole_table
-from sulearn.tabular.values import TableValues
+from sulearn.tabular.table import Table
+from sulearn.tabular.values import ValueReader
 
-Scorer = PairModel | LinearScorer
+Scorer = PairModel | LinearScorer | Version1Scorer
+
+_BLOCK_FEATURES = 8_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +37,68 @@ class TableModel:
 
     Attributes
     ----------
-    method : the name given to ``--method``
-    id_column : the name of the items' id column
-    encoders : how each column that the model uses becomes features
-    habits : what the user said about gaps, decimal marks and dates when fitting
-    scorer, sign, shift : the log-odds of label 1 are ``sign * score + shift``
-    prior : the share of label 1 among the items that were fitted, known or estimated
+    method : str
+        The name given to ``--method``.
+    id_column : str
+    classes : list
+        The classes' names, in the order of the scorer's probabilities.
+    shares : list of float
+        Their known or estimated shares among the items that were fitted.
+    offsets : list of float
+        What a known prior adds to their log-probabilities.
+    encoder, scorer
+        From a typed frame to features, and from those to probabilities.
+    habits : ReadOptions
+        The training file's decimal mark, date order and words for a gap.
+    summaries : dict
+        What new items are checked against, for each column in use.
     """
 
     method: str
     id_column: str
-    encoders: list[Encoder]
-    habits: ReadOptions
+    classes: list[Any]
+    shares: list[float]
+    offsets: list[float]
+    encoder: FrameEncoder
     scorer: Scorer
-    sign: int
-    shift: float
-    prior: float
+    habits: ReadOptions
+    summaries: dict[str, ColumnSummary]
+
+    @classmethod
+    def of(
+        cls,
+        items: Items,
+        *,
+        method: str,
+        encoder: FrameEncoder,
+        scorer: Scorer,
+        classes: ArrayLike,
+        shares: ArrayLike,
+        importances: Mapping[Any, float],
+        offsets: Vector | None = None,
+    ) -> Self:
+        """Bundle what was learned from ``items`` with summaries of their columns."""
+        total = sum(importances.values()) or 1.0
+        summaries = {
+            name: ColumnSummary.of(
+                items.frame[name],
+                items.units.get(name, ""),
+                float(importances.get(name, 0) / total),
+            )
+            for name in (str(column.name) for column in encoder.columns_)
+        }
+        names = np.asarray(classes).tolist()
+        return cls(
+            method=method,
+            id_column=items.id_column,
+            classes=names,
+            shares=np.asarray(shares, float).tolist(),
+            offsets=[0.0] * len(names) if offsets is None else np.asarray(offsets, float).tolist(),
+            encoder=encoder,
+            scorer=scorer,
+            habits=items.options,
+            summaries=summaries,
+        )
 
     def predict(
         self,
@@ -52,52 +106,132 @@ class TableModel:
         *,
         id_column: str | None = None,
         options: ReadOptions | None = None,
+        accept_changes: bool = False,
     ) -> pd.DataFrame:
         """Label the rows of a file or a data frame, whose columns are matched by name.
 
         Returns
         -------
         data frame
-            A row for each item, in order: its id, ``label`` (1 or -1) and ``probability`` (of
-            label 1). A data frame keeps its index, and needs no id column.
+            A row for each item, in order, with the columns that ``sulearn predict`` writes. A data
+            frame keeps its index, and needs no id column.
+
+        Raises
+        ------
+        ValueError
+            If the input is faulty or, unless ``accept_changes``, if a column that matters is blank
+            or on another scale than in training.
 
         Warns
         -----
         UserWarning
             If a category was not seen in fitting, or a file repeats an id.
         """
-        id_column, options = id_column or self.id_column, options or ReadOptions()
-        # The result has two columns of its own, which the ids must not replace.
-        id_name = "id" if name_key(id_column) in ("label", "probability") else id_column
-        if isinstance(items, pd.DataFrame):
-            table = whole_table(grid_from_frame(items))
-            values = TableValues(table, options, self.habits)
-            result = pd.DataFrame(index=items.index)
-            if table.matches(id_column):
-                result[id_name] = table.columns[table.position(id_column)].text.array
+        if not isinstance(items, pd.DataFrame):
+            blocks = self.predict_blocks(Path(items), id_column, options, accept_changes)
+            return pd.concat(blocks, ignore_index=True)
+        table, id_column = Table.of_frame(items), id_column or self.id_column
+        labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits))
+        probabilities = labeller.probabilities(table)
+        labeller.report(table.source, accept_changes)
+        ids = table.text(table.position(id_column)) if table.matches(id_column) else None
+        return self.labelled(ids, probabilities, id_column).set_axis(items.index)
+
+    def predict_blocks(
+        self,
+        path: Path,
+        id_column: str | None = None,
+        options: ReadOptions | None = None,
+        accept_changes: bool = False,
+    ) -> Iterator[pd.DataFrame]:
+        """Yield ``predict``'s result in parts. The checks of the whole file follow the last."""
+        key, stated = id_column or self.id_column, options or ReadOptions()
+
+        def reread() -> Iterator[Table]:
+            return read_blocks(path, [key], stated) if path.is_file() else iter(())  # not a pipe
+
+        labeller, repeats = _Labeller(self, ValueReader(stated, self.habits, reread)), RepeatWatch()
+        last = None
+        for table in read_blocks(path, [key], stated):
+            if len(table):
+                last, ids = table, read_ids(table, key)
+                repeats.add(ids)
+                yield self.labelled(ids, labeller.probabilities(table), key)
+        last = (last or table).require_rows()
+        labeller.totals.check(last, ids.iloc[-1])
+        labeller.report(last.source, accept_changes)
+        if listed := repeats.listed():
+            warnings.warn(f"{last.source} repeats ids: {listed}.", stacklevel=2)
+
+    def probabilities(self, features: Matrix) -> Matrix:
+        """Return the probability of each of ``classes`` for encoded rows."""
+        probabilities = np.asarray(self.scorer.probabilities(features), dtype=np.float64)
+        if any(self.offsets):
+            probabilities = probabilities * np.exp(np.subtract(self.offsets, max(self.offsets)))
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def labelled(
+        self,
+        ids: Sequence[str] | pd.Series | None,
+        probabilities: Matrix,
+        id_column: str | None = None,
+    ) -> pd.DataFrame:
+        """Return the table of labels for probabilities that are in the order of ``classes``."""
+        if set(self.classes) == {-1, 1}:
+            positive = probabilities[:, self.classes.index(1)]
+            columns = {"label": np.where(positive >= 0.5, 1, -1), "probability": positive}
         else:
-            table = read_table(Path(items), [id_column], options)
-            values = TableValues(table, options, self.habits)
-            ids = read_ids(table, id_column)
-            refuse_totals_row(values, id_column)
-            if repeats := list_repeats(ids, table.row_numbers):
-                warnings.warn(f"{table.source} repeats ids: {repeats}.", stacklevel=2)
-            result = pd.DataFrame({id_name: ids})
-
-        encoded = encode_table(self.encoders, values)
-        _warn_of_unseen(encoded)
-        probabilities = np.concatenate([np.empty(0), *map(self.probabilities, encoded.blocks())])
-        return result.assign(label=np.where(probabilities >= 0.5, 1, -1), probability=probabilities)
-
-    def probabilities(self, features: Matrix) -> Vector:
-        """Return the probability of label 1 for encoded rows, of shape (n_rows, n_features)."""
-        return expit(self.sign * self.scorer.decision_function(features) + self.shift)
+            columns = {
+                "label": pd.Series(self.classes).array[probabilities.argmax(axis=1)],
+                "confidence": probabilities.max(axis=1),
+            }
+            for name in sorted(self.classes):
+                columns[f"probability_{name}"] = probabilities[:, self.classes.index(name)]
+        if ids is None:
+            return pd.DataFrame(columns)
+        name = id_column or self.id_column
+        name = "id" if name_key(name) in map(name_key, columns) else name
+        return pd.DataFrame({name: pd.Series(ids).array, **columns})
 
 
-def _warn_of_unseen(encoded: EncodedTable) -> None:
-    if unseen := encoded.unseen_counts():
-        where = some([f"{count(n, 'cell')} of {quote(name)}" for name, n in unseen.items()])
-        warnings.warn(
-            f"New categories, or gaps where there were none, match no known category: {where}.",
-            stacklevel=3,
-        )
+class _Labeller:
+    """Labels the blocks of one table, and keeps what there is to say about it."""
+
+    def __init__(self, model: TableModel, reader: ValueReader) -> None:
+        self._model, self._reader = model, reader
+        self._changes = ChangeWatch(model.summaries)
+        self._unseen: Counter = Counter()
+        self.totals = Totals()
+
+    def probabilities(self, table: Table) -> Matrix:
+        model = self._model
+        frame, units = read_columns(table, self._reader, model.encoder.columns_, model.summaries)
+        if not len(frame):
+            return np.empty((0, len(model.classes)))
+        self._changes.add(frame, units)
+        self._unseen.update(model.encoder.unseen(frame))
+        self.totals.add(frame)
+        return self._score(frame)
+
+    def report(self, source: str, accept_changes: bool) -> None:
+        changes, matters = self._changes.findings(self._score)
+        if matters and not accept_changes:
+            raise ValueError(
+                f"In {source}, column {some(changes, separator='; ')}. The labels would be wrong. "
+                "Write it as it was for fitting or, if it is right, add --accept-changes."
+            )
+        if changes:
+            warnings.warn(f"In {source}, column {some(changes, separator='; ')}.", stacklevel=3)
+        if cells := [f"{count(n, 'cell')} of {quote(name)}" for name, n in self._unseen.items()]:
+            warnings.warn(
+                "New categories, or gaps where there were none, match no known category: "
+                f"{some(cells)}.",
+                stacklevel=3,
+            )
+
+    def _score(self, frame: pd.DataFrame) -> Matrix:
+        encoder = self._model.encoder
+        step = _BLOCK_FEATURES // encoder.n_features_
+        parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
+        return np.vstack([self._model.probabilities(encoder.transform(part)) for part in parts])

@@ -4,32 +4,51 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import asdict
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
-from sulearn.atomic import atomic_path
+from sulearn.features.encoder import FrameEncoder
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular import limits
-from sulearn.tabular.encoding import CategoryEncoder, Encoder, QuantityEncoder
-from sulearn.tabular.linear_scorer import LinearScorer
+from sulearn.tabular.changes import ColumnSummary
 from sulearn.tabular.model import TableModel
-from sulearn.tabular.options import METHODS, ReadOptions
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.output import DESCRIPTION, MODEL_FORMAT, open_output
+from sulearn.tabular.scorers import LinearScorer, Version1Scorer
 
-FORMAT = "sulearn-model"
-VERSION = 1
+VERSION = 2
 
-_DESCRIPTION = "model.json"
-_ENCODERS = {"number": QuantityEncoder, "date": QuantityEncoder, "category": CategoryEncoder}
+_SCORERS: dict[str, Any] = {"pair": PairModel, "linear": LinearScorer, "version-1": Version1Scorer}
+_HABITS = ("decimal", "date_order", "separator", "missing")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # from the archive
-    *(ValueError, LookupError, TypeError),  # from its contents
+    *(ValueError, LookupError, TypeError, ArithmeticError),  # from its contents
 )
+
+
+class _Description(BaseModel, strict=True, allow_inf_nan=False, extra="forbid"):
+    """The content of model.json."""
+
+    format: str = MODEL_FORMAT
+    version: int = VERSION
+    written_by: str
+    method: str
+    id_column: str
+    classes: list[int] | list[str]
+    shares: list[float]
+    offsets: list[float]
+    scorer: Literal["pair", "linear", "version-1"]
+    encoder: dict[str, Any]
+    summaries: dict[str, ColumnSummary]
+    decimal: str | None
+    date_order: str | None
+    separator: str | None
+    missing: tuple[str, ...]
 
 
 class _NewerFormat(Exception):
@@ -38,24 +57,23 @@ class _NewerFormat(Exception):
 
 def save_model(model: TableModel, path: str | PathLike[str]) -> None:
     """Write a model atomically. The same model gives the same bytes."""
-    description = {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": f"sulearn {version('sulearn')}",
-        "method": model.method,
-        "id_column": model.id_column,
-        "columns": [asdict(encoder) for encoder in model.encoders],
-        "decimal": model.habits.decimal,
-        "date_order": model.habits.date_order,
-        "missing": model.habits.missing,
-        "sign": model.sign,
-        "shift": model.shift,
-        "prior": model.prior,
-    }
-    with atomic_path(Path(path)) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        with archive.open(_DESCRIPTION, "w") as member:
-            member.write(json.dumps(description, indent=2, allow_nan=False).encode())
-        for name, array in model.scorer.to_arrays().items():
+    columns, arrays = model.encoder.to_state()
+    description = _Description(
+        written_by=f"sulearn {version('sulearn')}",
+        method=model.method,
+        id_column=model.id_column,
+        classes=model.classes,
+        shares=model.shares,
+        offsets=model.offsets,
+        scorer=next(name for name, kind in _SCORERS.items() if isinstance(model.scorer, kind)),
+        encoder=columns,
+        summaries=model.summaries,
+        **{name: getattr(model.habits, name) for name in _HABITS},
+    )
+    with open_output(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+        with archive.open(DESCRIPTION, "w") as member:
+            member.write(description.model_dump_json(indent=2).encode())
+        for name, array in (arrays | model.scorer.to_arrays()).items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
 
@@ -70,8 +88,8 @@ def load_model(path: str | PathLike[str]) -> TableModel:
     """
     with Path(path).open("rb") as file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                return _read_archive(archive)
+            with zipfile.ZipFile(file) as archive, np.errstate(all="ignore"):
+                return _build_model(*_read_archive(archive))
         except _NewerFormat as error:
             raise ValueError(
                 f"{path} is in model format {error}, newer than the format {VERSION} that this "
@@ -79,48 +97,76 @@ def load_model(path: str | PathLike[str]) -> TableModel:
             ) from None
         except _DAMAGE as error:
             raise ValueError(
-                f"{path} is not a sulearn model file, or is truncated or damaged ({error}). "
-                "Check the name, copy the file again, or fit the model again."
+                f"{path} is not a sulearn model file, or is truncated or damaged "
+                f"({_explain(error)}). Check the name, copy the file again, or fit the model again."
             ) from error
 
 
-def _read_archive(archive: zipfile.ZipFile) -> TableModel:
+def _read_archive(archive: zipfile.ZipFile) -> tuple[_Description, dict[str, np.ndarray]]:
     if sum(member.file_size for member in archive.infolist()) > limits.MAX_BYTES:
         raise ValueError("it is too large")
-    description = json.loads(archive.read(_DESCRIPTION))
-    if description["format"] != FORMAT or description["version"] < 1:
+    content = json.loads(archive.read(DESCRIPTION))
+    if content["format"] != MODEL_FORMAT or content["version"] < 1:
         raise ValueError("its format is unknown")
-    if description["version"] > VERSION:
-        raise _NewerFormat(description["version"])
+    if content["version"] > VERSION:
+        raise _NewerFormat(content["version"])
     # Reading a member whole makes the archive verify its checksum.
     arrays = {
-        name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+        name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
         for name in archive.namelist()
-        if name != _DESCRIPTION
+        if name != DESCRIPTION
     }
-    model = _build_model(description, arrays)
-    n_features = sum(encoder.width for encoder in model.encoders)
-    if not np.isfinite(model.probabilities(np.zeros((1, n_features)))).all():
+    if content["version"] == 1:
+        arrays |= {name: np.array(content.pop(name), dtype=float) for name in ("sign", "shift")}
+        content = _upgrade(content)
+    if unsound := [
+        n for n, a in arrays.items() if a.dtype.kind not in "biuf" or not np.isfinite(a).all()
+    ]:
+        raise ValueError(f"{unsound[0]!r} holds more than finite numbers")
+    return _Description.model_validate_json(json.dumps(content)), arrays
+
+
+def _upgrade(content: dict[str, Any]) -> dict[str, Any]:
+    """Restate a version 1 description. It has no summaries, so no change can be noticed."""
+    columns, prior = content.pop("columns"), content.pop("prior")
+    return content | {
+        "classes": [-1, 1],
+        "shares": [1 - prior, prior],
+        "offsets": [0, 0],
+        "scorer": "version-1",
+        "encoder": {"columns": [{**column, "form": column["kind"]} for column in columns]},
+        "summaries": {column["name"]: {"unit": dict(column).get("unit", "")} for column in columns},
+        "separator": None,
+    }
+
+
+def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> TableModel:
+    model = TableModel(
+        method=description.method,
+        id_column=description.id_column,
+        classes=list(description.classes),
+        shares=description.shares,
+        offsets=description.offsets,
+        encoder=FrameEncoder.from_state(description.encoder, arrays),
+        scorer=_SCORERS[description.scorer].from_arrays(arrays),
+        habits=ReadOptions(**{name: getattr(description, name) for name in _HABITS}),
+        summaries=description.summaries,
+    )
+    kinds = {column.name: column.kind for column in model.encoder.columns_}
+    sized = {name for name, summary in model.summaries.items() if summary.sizes}
+    if kinds.keys() != model.summaries.keys() or any(kinds[name] != "number" for name in sized):
+        raise ValueError("its summaries are not those of its columns")
+    trial = model.probabilities(np.zeros((1, model.encoder.n_features_)))
+    counts = {len(set(model.classes)), *map(len, (model.classes, model.shares, model.offsets))}
+    if counts != {trial.shape[1]}:
+        raise ValueError(f"it needs {trial.shape[1]} distinct classes, shares and offsets")
+    if not np.isfinite(trial).all():
         raise ValueError("it predicts no number")
     return model
 
 
-def _build_model(description: Mapping[str, Any], arrays: dict[str, np.ndarray]) -> TableModel:
-    method = description["method"]
-    if method not in METHODS:
-        raise ValueError(f"its method {method!r} is unknown")
-    encoders: list[Encoder] = [_ENCODERS[c["kind"]](**c) for c in description["columns"]]
-    return TableModel(
-        method=method,
-        id_column=description["id_column"],
-        encoders=encoders,
-        habits=ReadOptions(
-            decimal=description["decimal"],
-            date_order=description["date_order"],
-            missing=tuple(description["missing"]),
-        ),
-        scorer=(PairModel if method == "pair-likelihood" else LinearScorer).from_arrays(arrays),
-        sign=description["sign"],
-        shift=description["shift"],
-        prior=description["prior"],
-    )
+def _explain(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))!r}: {first['msg']}"
+    return f"it lacks {error}" if isinstance(error, KeyError) else str(error).removesuffix(".")

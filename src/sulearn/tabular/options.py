@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("day-first", "month-first")
+QUOTES = ("obey", "ignore")
 METHODS = ("pair-likelihood", "su-squared", "su-logistic", "su-double-hinge")
 PAIRINGS = ("auto", "matched", "pick-a-row")
+
+_CHOICES = {"decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS, "quotes": QUOTES}
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,8 @@ class ReadOptions:
     decimal : "point" or "comma"
     date_order : "day-first" or "month-first"
     missing : further words that stand for a gap among numbers or dates
-    prefix : how messages begin the names of the first three options, which each file has
+    prefix : how messages begin the names of the options that each file has for itself
+    quotes : "obey" if a " that starts a cell always encloses it, "ignore" if it never does
     """
 
     encoding: str | None = None
@@ -30,3 +34,9 @@ class ReadOptions:
     date_order: str | None = None
     missing: tuple[str, ...] = ()
     prefix: str = "--"
+    quotes: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, ways in _CHOICES.items():
+            if getattr(self, name) not in (None, *ways):
+                raise ValueError(f"{name} is {' or '.join(ways)}, not {getattr(self, name)!r}.")

@@ -1,63 +1,164 @@
-"""Write predictions as CSV, TSV, a workbook or Parquet."""
+"""Write tables, and make sure that writing loses nothing of the user's."""
 
-import csv
+import errno
 import io
-import re
+import os
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Literal
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import csv
 
 from sulearn.atomic import atomic_path
 from sulearn.tabular import limits
-from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
+from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_top_rows
+from sulearn.tabular.spelling import count, quote
 
+DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
+
+Kind = Literal["model", "labels", "page"]
+
+_NOUNS = {"model": "a sulearn model", "labels": "a table of sulearn's labels", "page": "a report"}
+_PAGE_MARK = b'<meta name="generator" content="sulearn'
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
-_FORMULA = re.compile(r"[=+@]|-(?![0-9.]*$)")  # a plain negative number is none
+_FORMULA = r"[=+@]|-.*[^0-9.]"  # a plain negative number is none
+_NEEDS_QUOTES = '[;,\t\r\n"]'  # a spreadsheet in another locale would split a;=1+1 in two
 
 
-def check_output_format(path: Path) -> None:
-    """Refuse a name that promises a format which isn't written."""
-    suffix = path.suffix.lower()
-    if suffix != ".xlsx" and suffix in (*WORKBOOK_SUFFIXES, ".gz", ".zip", ".json"):
+def check_output(
+    path: Path, kind: Kind, inputs: Iterable[Path | None] = (), overwrite: bool = False
+) -> None:
+    """Refuse, before any work, a path that can't be written or that holds something else.
+
+    Only an earlier file of the same ``kind`` is replaced, or with ``overwrite`` any but an input.
+    """
+    suffix, target = path.suffix.lower(), Path(os.path.realpath(path))
+    if kind == "labels" and suffix in {*WORKBOOK_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}:
         raise ValueError(f"Can't write {path}: end its name in .csv, .tsv, .xlsx or .parquet.")
+    if not target.parent.is_dir():
+        raise ValueError(f"Can't write {path}: there is no folder {target.parent}. Create it.")
+    exists = path.exists() or os.path.lexists(target)
+    if exists and not target.is_file():
+        raise ValueError(f"Can't write {path}: it is not an ordinary file. Name a file.")
+    for other in filter(None, inputs):
+        if target == other.resolve() or (exists and other.exists() and target.samefile(other)):
+            raise ValueError(
+                f"Writing {path} would overwrite the input {other}. Choose another name."
+            )
+    if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+        raise ValueError(f"Can't write {path}: it or its folder is read-only.")
+    if exists and not overwrite and target.stat().st_size and not _is_of_kind(path, kind):
+        raise ValueError(
+            f"{path} exists, and is not {_NOUNS[kind]}. Choose another name, or add --overwrite."
+        )
 
 
-def write_predictions(predictions: pd.DataFrame, path: Path) -> None:
-    """Write a frame whose first column holds ids, in the format that the suffix names."""
-    suffix = path.suffix.lower()
-    with atomic_path(path) as temporary:
+@contextmanager
+def open_output(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that appears whole or not at all."""
+    try:
+        with atomic_path(path) as temporary, temporary.open("wb") as file:
+            yield file
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+
+
+def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path) -> None:
+    """Write a frame, or its blocks, in the format that the suffix names. Text stays text."""
+    blocks, suffix = iter([rows] if isinstance(rows, pd.DataFrame) else rows), path.suffix.lower()
+    with open_output(path) as file:
         if suffix in PARQUET_SUFFIXES:
-            predictions.to_parquet(temporary, index=False)
+            _write_parquet(blocks, file)
         elif suffix == ".xlsx":
-            limits.check_limit(len(predictions), _SHEET_ROWS, "rows", str(path), "Write a .csv.")
-            temporary.write_bytes(_as_workbook(predictions))
+            _write_workbook(blocks, file, path)
         else:
-            _write_delimited(predictions, temporary, "\t" if suffix == ".tsv" else ",")
+            _write_delimited(blocks, file, path)
 
 
-def _as_workbook(predictions: pd.DataFrame) -> bytes:
+def _is_of_kind(path: Path, kind: Kind) -> bool:
+    with (
+        suppress(ValueError, KeyError, zipfile.BadZipFile),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        if kind == "model":
+            with zipfile.ZipFile(path) as archive, archive.open(DESCRIPTION) as description:
+                return MODEL_FORMAT.encode() in description.read(2048)
+        if kind == "page":
+            with path.open("rb") as file:
+                return _PAGE_MARK in file.read(2048)
+        # A table with a further column or sheet holds somebody's notes.
+        ((_, *names),) = read_top_rows(path)
+        of_classes = all(name.startswith("probability_") for name in names[2:]) and len(names) > 2
+        return names == ["label", "probability"] or (
+            names[:2] == ["label", "confidence"] and of_classes
+        )
+    return False
+
+
+def _write_parquet(blocks: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+    tables = (pa.Table.from_pandas(block, preserve_index=False) for block in blocks)
+    first = next(tables)
+    with pq.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _write_workbook(blocks: Iterator[pd.DataFrame], file: IO[bytes], path: Path) -> None:
     import xlsxwriter
 
-    buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as workbook:
+    frames = []
+    for block in blocks:
+        frames.append(block)
+        limits.check_limit(sum(map(len, frames)), _SHEET_ROWS, "rows", str(path), "Write a .csv.")
+    frame, buffer = pd.concat(frames), io.BytesIO()
+    with TemporaryDirectory() as folder:
+        workbook = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": folder})
         sheet = workbook.add_worksheet()
-        for column, name in enumerate(predictions.columns):
-            sheet.write_string(0, column, name)
-        for row, (text, *numbers) in enumerate(predictions.itertuples(index=False), start=1):
-            sheet.write_string(row, 0, text)  # never a formula or a link
-            sheet.write_row(row, 1, numbers)
-    return buffer.getvalue()
+        sheet.add_write_handler(str, type(sheet).write_string)  # never a formula or a link
+        for number, row in enumerate(chain([frame.columns], frame.itertuples(index=False))):
+            sheet.write_row(number, 0, [None if pd.isna(cell) else cell for cell in row])
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    file.write(buffer.getvalue())
 
 
-def _write_delimited(predictions: pd.DataFrame, path: Path, separator: str) -> None:
-    name = predictions.columns[0]
-    table = predictions.assign(**{name: predictions[name].map(_keep_as_text)})
-    table = table.rename(columns=_keep_as_text)
-    # A spreadsheet in another locale would split a;=1+1 into two cells unless it is quoted.
-    could_split = re.search("[;,\t\r]", "".join([name, *predictions[name].tolist()]))
-    quoting = csv.QUOTE_NONNUMERIC if could_split else csv.QUOTE_MINIMAL
-    table.to_csv(path, sep=separator, index=False, lineterminator="\n", quoting=quoting)
-
-
-def _keep_as_text(text: str) -> str:
-    return "'" + text if _FORMULA.match(text) else text
+def _write_delimited(blocks: Iterator[pd.DataFrame], file: IO[bytes], path: Path) -> None:
+    separator, first = "\t" if path.suffix.lower() == ".tsv" else ",", next(blocks)
+    header = pd.DataFrame([first.columns.tolist()])
+    n_changed, example = 0, ""
+    for block in chain([header, first], blocks):
+        columns, quoted = [], False
+        for _, cells in block.items():
+            if pd.api.types.is_string_dtype(cells):
+                if (formulas := cells.str.match(f"(?s:{_FORMULA})", na=False)).any():
+                    n_changed, example = (
+                        n_changed + formulas.sum(),
+                        example or cells[formulas].iloc[0],
+                    )
+                    cells = cells.mask(formulas, "'" + cells)
+                quoted |= cells.str.contains(_NEEDS_QUOTES).any()
+            columns.append(pa.array(cells))
+        style = "needed" if quoted else "none"
+        options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=style)
+        buffer = pa.BufferOutputStream()
+        csv.write_csv(pa.table(columns, list(map(str, block.columns))), buffer, options)
+        file.write(buffer.getvalue())
+    if n_changed:
+        warnings.warn(
+            f"In {path}, a leading apostrophe keeps {count(n_changed, 'cell')} such as "
+            f"{quote(example)} from being run as a formula. To keep every id as it is, write .xlsx "
+            "or .parquet.",
+            stacklevel=3,
+        )

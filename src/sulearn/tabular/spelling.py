@@ -9,9 +9,10 @@ _LISTED = 5
 _QUOTED_LENGTH = 60
 
 
-def fold(text: str) -> str:
+def fold(text: str, match_case: bool = False) -> str:
     """Remove differences of letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return " ".join((text if match_case else text.casefold()).split())
 
 
 def name_key(name: str) -> str:
@@ -19,9 +20,9 @@ def name_key(name: str) -> str:
     return fold(name.replace("_", " "))
 
 
-def category_key(text: str) -> str:
+def category_key(text: str, match_case: bool = False) -> str:
     """Return what categories are compared by: ``Red.`` matches ``red``, and ``3.0`` is ``3``."""
-    key = re.sub(r"^(-?\d+)[.,]0$", r"\1", fold(text))
+    key = re.sub(r"^(-?\d+)[.,]0$", r"\1", fold(text, match_case))
     return key.removesuffix(".") or key
 
 
@@ -30,10 +31,10 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "...")
 
 
-def some(phrases: Sequence[str], limit: int = _LISTED) -> str:
+def some(phrases: Sequence[str], limit: int = _LISTED, separator: str = ", ") -> str:
     """List the first few phrases and count the rest."""
     rest = len(phrases) - limit
-    return ", ".join(phrases[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
+    return separator.join(phrases[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def count(number: int, noun: str) -> str:

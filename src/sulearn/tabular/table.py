@@ -1,42 +1,98 @@
-"""A grid with its header found: named columns, and the row numbers that a spreadsheet shows."""
+"""Rows of a file, under their names and with the numbers that a spreadsheet shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from typing import Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from sulearn.arrays import Indices
-from sulearn.tabular.files import read_grids
-from sulearn.tabular.grid import Cells, Grid
-from sulearn.tabular.options import ReadOptions
+from sulearn.tabular import limits
+from sulearn.tabular.cells import as_text, series_cells
 from sulearn.tabular.spelling import count, name_key, quote, some
-
-_HEADER_SEARCH_ROWS = 50
 
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns of text. A column that has no name is named ""."""
+    """A whole table, or one block of its rows.
+
+    Attributes
+    ----------
+    source : how messages name it
+    cells : the columns, by position
+    names : the columns' names, with "" for none; empty until the header is found
+    lengths : how many cells each row of a text file had before it was padded
+    separator, encoding : those of a text file
+    share_read : how much of the file lies before the block's end
+    """
 
     source: str
-    names: list[str]
-    columns: list[Cells]
+    cells: pa.Table
     row_numbers: Indices
-    separator: str | None
+    names: Sequence[str] = ()
+    lengths: Indices | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    share_read: float = 1.0
+
+    @classmethod
+    def of_columns(cls, source: str, columns: Sequence[pa.Array], names: Iterable = ()) -> Self:
+        cells = pa.table({str(j): column for j, column in enumerate(columns)})
+        return cls(source, cells, np.arange(len(cells)) + 1, [str(n).strip() for n in names])
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame) -> Self:
+        """Take a data frame. A named index, where ids often are, becomes a column."""
+        levels = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(levels) if levels else frame
+        columns = [series_cells(series) for _, series in frame.items()]
+        return cls.of_columns("the data frame", columns, frame.columns)
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    def text(self, position: int) -> pd.Series:
+        return as_text(self.cells[position])
+
+    def row(self, position: int) -> list[str]:
+        return [as_text(cells[position : position + 1])[0] for cells in self.cells.columns]
+
+    def as_text(self) -> pd.DataFrame:
+        """Return every column as text."""
+        columns = {j: self.text(j) for j in range(len(self.names))}
+        return pd.DataFrame(columns).set_axis(self.names, axis=1)
+
+    def take(self, rows: Indices) -> Self:
+        lengths = None if self.lengths is None else self.lengths[rows]
+        cells = self.cells.take(rows)
+        return replace(self, cells=cells, row_numbers=self.row_numbers[rows], lengths=lengths)
+
+    def require_rows(self) -> Self:
+        if not len(self):
+            raise ValueError(f"{self.source} has a header but no rows below it.")
+        return self
+
+    def without_empty_rows(self) -> Self:
+        empty = np.arange(len(self))
+        for cells in self.cells.columns:
+            if not empty.size:
+                return self
+            empty = empty[as_text(cells.take(empty)) == ""]
+        return self.take(np.delete(np.arange(len(self)), empty))
+
     @cached_property
-    def _keys(self) -> list[str]:
-        return list(map(name_key, self.names))
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(name_key(name), []).append(position)
+        return positions
 
     def matches(self, name: str) -> list[int]:
         """Return the columns spelled exactly ``name`` or, failing that, loosely so."""
-        key = name_key(name)
-        loose = [j for j, other in enumerate(self._keys) if other == key]
+        loose = self._positions.get(name_key(name), [])
         return [j for j in loose if self.names[j] == name] or loose
 
     def position(self, name: str) -> int:
@@ -54,85 +110,59 @@ class Table:
             )
         return found[0]
 
-    def take(self, positions: Indices) -> "Table":
-        columns = [cells.take(positions) for cells in self.columns]
-        return replace(self, columns=columns, row_numbers=self.row_numbers[positions])
+    def header(self, position: int) -> "Header":
+        """Take the row at ``position`` as the header; at -1, name columns "0", "1" and so on."""
+        if self.names:
+            return Header(self.names, 0, 0)
+        first = max(position, 0)
+        cells = self.row(first)[: None if self.lengths is None else self.lengths[first]]
+        least = max(j for j, text in enumerate(cells) if text) + 1
+        if position < 0:
+            return Header([str(j) for j in range(len(cells))], 0, least)
+        return Header(cells, int(self.row_numbers[position]), least)
+
+    def under(self, header: "Header") -> Self:
+        """Return the rows below a header. Refuse one whose cells may be in the wrong columns."""
+        table, width = self, len(header.names)
+        if (self.row_numbers <= header.row_number).any():
+            table = self.take(np.flatnonzero(self.row_numbers > header.row_number))
+        if table.lengths is not None:
+            ragged = table.lengths < header.least_cells
+            for position in range(width, table.cells.num_columns):
+                ragged |= (table.text(position) != "").to_numpy()
+            if ragged.any():
+                row = int(ragged.argmax())
+                raise ValueError(
+                    f"{self.source}, row {table.row_numbers[row]}, which starts "
+                    f"{quote(table.row(row)[0])}, has {count(table.lengths[row], 'cell')}, but "
+                    f"row {header.row_number or self.row_numbers[0]} has {width}. Mend or delete "
+                    f"the row; a cell that contains {self.separator!r} needs quotes."
+                )
+        padding = [pa.nulls(len(table), pa.string())] * width
+        cells = Table.of_columns(self.source, (table.cells.columns + padding)[:width]).cells
+        return replace(table, cells=cells, names=header.names)
 
 
-def read_table(path: Path, known_columns: Sequence[str], options: ReadOptions) -> Table:
-    """Read the table whose header names all of ``known_columns``, skipping any title above it."""
-    grids = read_grids(path, options)
-    headers = [(grid, _find_header(grid, known_columns)) for grid in grids]
-    found = [(grid, header) for grid, header in headers if header is not None]
-    if len(found) > 1:
-        raise ValueError(
-            f"Several sheets have the column {quote(known_columns[0])}: "
-            f"{some([grid.source for grid, _ in found])}. Choose one with {options.prefix}sheet."
-        )
-    grid, header = found[0] if found else (grids[0], _likely_header(grids[0]))
-    if not found and grid.names is None:
-        names = grid.row(header)
-        keys = set(map(name_key, names))
-        absent = next((n for n in known_columns if name_key(n) not in keys), known_columns[0])
-        raise ValueError(
-            f"{path} has no header with the column {quote(absent)} and another. "
-            f"Row {header + 1} has {some([quote(name) for name in names if name], limit=10)}."
-        )
-    return table_below(grid, header)
+@dataclass(frozen=True)
+class Header:
+    """Column names, their row (0 if they have none), and the fewest cells that a row may have."""
+
+    names: Sequence[str]
+    row_number: int
+    least_cells: int
 
 
-def whole_table(grid: Grid) -> Table:
-    """Return every row, under the grid's own column names or else "0", "1" and so on."""
-    names = grid.names or [str(j) for j in range(len(grid.columns))]
-    row_numbers = np.arange(len(grid.columns[0].text) if grid.columns else 0) + 1
-    return Table(grid.source, names, grid.columns, row_numbers, grid.separator)
-
-
-def table_below(grid: Grid, header: int = -1) -> Table:
-    """Return the rows that aren't empty below position ``header``; -1 means no header row."""
-    table = whole_table(grid)
-    if header >= 0:
-        table = replace(table, names=grid.row(header))
-    rows = grid.filled_rows()
-    rows = rows[rows > header]
-    if not rows.size:
-        raise ValueError(f"{grid.source} has a header but no rows below it.")
-    _check_row_lengths(grid, header, rows)
-    return table if len(rows) == len(table) else table.take(rows)
-
-
-def _find_header(grid: Grid, known_columns: Sequence[str]) -> int | None:
-    if grid.names is not None:
-        return -1
-    wanted = set(map(name_key, known_columns))
-    for position in grid.filled_rows()[:_HEADER_SEARCH_ROWS]:
-        keys = [name_key(text) for text in grid.row(position) if text]
-        if len(keys) > 1 and wanted <= set(keys):
-            return int(position)
-    return None
-
-
-def _likely_header(grid: Grid) -> int:
-    """Return the first of the fullest rows near the top, for a message to show."""
-    top = grid.filled_rows()[:10]
-    return int(max(top, key=lambda position: sum(map(bool, grid.row(position)))))
-
-
-def _check_row_lengths(grid: Grid, header: int, rows: Indices) -> None:
-    """Refuse rows of another length than the first, whose cells may be in the wrong columns."""
-    if grid.row_lengths is None:
-        return
-    # Pairs without a header may still have a title, which says nothing of their width.
-    first = header if header >= 0 and grid.row_lengths[header] > 1 else int(rows[0])
-    width = grid.row_lengths[first]
-    named = max(j for j, text in enumerate(grid.row(first)) if text) + 1
-    ragged = grid.row_lengths[rows] < named
-    for cells in grid.columns[width:]:
-        ragged |= cells.filled[rows]
-    if ragged.any():
-        row = rows[ragged.argmax()]
-        raise ValueError(
-            f"{grid.source}, row {row + 1}, which starts {quote(grid.row(row)[0])}, has "
-            f"{count(grid.row_lengths[row], 'cell')}, but row {first + 1} has {width}. "
-            f"Mend or delete the row; a cell that contains {grid.separator!r} needs quotes."
-        )
+def join(blocks: Iterable[Table]) -> Table:
+    """Return all of a file's blocks as one table, or stop reading once it is too large."""
+    tables, n_rows = [], 0
+    for table in blocks:
+        tables.append(table)
+        n_rows += len(table)
+        limits.check_shape(n_rows, table.cells.num_columns, table.source)
+    lengths = [table.lengths for table in tables if table.lengths is not None]
+    return replace(
+        tables[-1],
+        cells=pa.concat_tables([table.cells for table in tables], promote_options="default"),
+        row_numbers=np.concatenate([table.row_numbers for table in tables]),
+        lengths=np.concatenate(lengths) if lengths else None,
+    )

@@ -1,21 +1,28 @@
-"""Settle what a table's cells mean, using the whole table where one column is ambiguous."""
+"""Read a column as numbers, dates or vectors, and settle what ``1,234`` and ``01/02/2024`` mean."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.tabular.dates import read_dates
-from sulearn.tabular.grid import Cells, Mask
+from sulearn.arrays import Vector
+from sulearn.tabular.cells import MIXED, Cells, as_text, holds_numbers, holds_vectors
+from sulearn.tabular.dates import in_days, read_dates
 from sulearn.tabular.numbers import read_numbers
 from sulearn.tabular.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
-from sulearn.tabular.spelling import category_key, count, fold, quote
+from sulearn.tabular.spelling import count, quote
 from sulearn.tabular.table import Table
 
 GAP_WORDS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "?", "-", ".")
+
+_LARGEST = 1e100  # past this, a variance could overflow
+_GLANCE_ROWS = 200
+_TEXT = (pa.string(), pa.large_string())
 
 
 class Notation(NamedTuple):
@@ -24,135 +31,162 @@ class Notation(NamedTuple):
     noun: str
     option: str
     ways: tuple[str, str]
+    telling: str  # a cell without this pattern reads the same in both
+    read: Callable[[pd.Series, str], tuple[Vector, str]]
 
 
-NUMBER = Notation("number", "--decimal", DECIMAL_MARKS)
-DATE = Notation("date", "--date-order", DATE_ORDERS)
+NUMBER = Notation("number", "decimal", DECIMAL_MARKS, "[.,]", read_numbers)
+DATE = Notation("date", "date_order", DATE_ORDERS, r"^\d\d?[-/]\d", read_dates)
 
 
-@dataclass(frozen=True)
-class Readings:
-    """A column read in both ways of a notation.
+class Reading(NamedTuple):
+    """A column's numbers or days, with NaN for gaps and for the ``strays`` that are neither."""
 
-    Attributes
-    ----------
-    values : array of shape (n_rows, 2), with NaN for what can't be read in that way
-    gaps : bool array of shape (n_rows,), the cells that are empty or say so
-    """
-
-    notation: Notation
-    values: Matrix
-    gaps: Mask
+    values: Vector
+    strays: np.ndarray
     unit: str = ""
 
-    @cached_property
-    def readable(self) -> Mask:
-        return np.isfinite(self.values).sum(axis=1) > 0
 
-    @cached_property
-    def evident_way(self) -> int | None:
-        """The way that reads more cells than the other, if one does."""
-        first, second = np.isfinite(self.values).sum(axis=0)
-        return None if first == second else int(second > first)
+class ValueReader:
+    """Reads the columns of one file. A column keeps one way of writing in all of its blocks.
 
-    @property
-    def is_clean(self) -> bool:
-        return bool((self.readable | self.gaps).all())
-
-
-class TableValues:
-    """The numbers, dates and categories in a table's columns, each worked out once.
-
-    ``options`` binds. ``habits`` only breaks ties: it is what the user said of an earlier file.
+    ``options`` bind. ``habits`` are those of the training file, and only break ties. ``reread``
+    yields the file's blocks again, for a column that nothing nearer settles.
     """
 
-    def __init__(self, table: Table, options: ReadOptions, habits: ReadOptions | None = None):
-        self.table = table
-        self._options = options
-        self._habits = habits or ReadOptions()
-        self._gap_words = {*GAP_WORDS, *map(fold, options.missing + self._habits.missing)}
-        self._readings: dict[tuple[int, Notation], Readings] = {}
-        self._table_ways: dict[Notation, int | None] = {}
+    def __init__(
+        self,
+        options: ReadOptions,
+        habits: ReadOptions | None = None,
+        reread: Callable[[], Iterable[Table]] = tuple,
+    ) -> None:
+        self._options, self._habits, self._reread = options, habits or ReadOptions(), reread
+        self._declared = [*options.missing, *self._habits.missing]
+        self._gap_words = {*GAP_WORDS, *(word.strip().lower() for word in self._declared)}
+        self._ways: dict[tuple[int, Notation], str] = {}
+        self._shared_ways: dict[Notation, str | None] = {}
 
-    def readings(self, position: int, notation: Notation) -> Readings:
-        if (position, notation) not in self._readings:
-            cells = self.table.columns[position]
-            values, unit = read_numbers(cells) if notation is NUMBER else (read_dates(cells), "")
-            gaps = self._find_gaps(cells, values)
-            values[gaps] = np.nan
-            self._readings[position, notation] = Readings(notation, values, gaps, unit)
-        return self._readings[position, notation]
-
-    def quantities(self, position: int, notation: Notation, other_fix: str = "") -> Vector:
-        """Return a column's numbers or dates, with NaN for gaps, or say which cell is neither."""
-        readings = self.readings(position, notation)
-        values = readings.values[:, self._choose_way(position, readings)]
-        strays = np.flatnonzero(np.isnan(values) & ~readings.gaps)
-        if strays.size:
+    def read(self, table: Table, position: int, notation: Notation, fix: str = "") -> Reading:
+        """Read a column, or say which cell is no number or date."""
+        cells = table.cells[position]
+        reading = self.parse(cells, notation, self._way(table, position, notation))
+        if (strays := np.flatnonzero(reading.strays)).size:
             others = f" (nor {count(strays.size - 1, 'other cell')})" if strays.size > 1 else ""
             raise ValueError(
-                f"{self._name_cell(position, strays[0])} is not a {notation.noun} like the rest "
-                f"of the column{others}. Correct it, or declare it a gap with --missing{other_fix}."
+                f"{_name_cell(table, position, strays[0])} is not a {notation.noun} like the rest "
+                f"of the column{others}. Correct it, or declare it a gap with --missing{fix}."
             )
-        return values
+        return reading
 
-    def categories(self, position: int) -> tuple[Indices, list[str]]:
-        """Return each row's index into the column's sorted categories; "" is the gap."""
-        codes, distinct = pd.factorize(self.table.columns[position].text)
-        keys = np.array([category_key(text) for text in distinct.tolist()], dtype=object)
-        merged, categories = pd.factorize(keys, sort=True)
-        return merged[codes], categories.tolist()
+    def parse(self, cells: Cells, notation: Notation, way: str) -> Reading:
+        """Read cells in one way. Text is looked at only where Arrow's own types fall short."""
+        values, unit = _typed_values(cells, notation, way), ""
+        unread = ~(np.abs(values) <= _LARGEST) & cells.is_valid().to_numpy()
+        strays = np.zeros(len(cells), dtype=bool)
+        if unread.any():
+            text = as_text(cells.filter(unread))
+            found, unit = notation.read(text, way)
+            if unit and (np.abs(values) > 0).any():  # 12k among a workbook's numbers
+                found[:], unit = np.nan, ""
+            values[unread] = np.where(np.abs(found) <= _LARGEST, found, np.nan)
+            strays[unread] = np.isnan(values[unread]) & ~text.str.lower().isin(self._gap_words)
+        if self._declared and notation is NUMBER:  # a declared gap may be a number, such as -999
+            values[as_text(cells).isin(self._declared)] = np.nan
+        return Reading(values, strays, unit)
 
-    def _find_gaps(self, cells: Cells, values: Matrix) -> Mask:
-        # A declared gap may itself be a number, such as -999.
-        declared = self._options.missing + self._habits.missing
-        gaps = cells.text.isin(declared).to_numpy(bool, copy=True)
-        unread = np.isnan(values).all(axis=1)
-        codes, distinct = pd.factorize(cells.text[unread])
-        is_gap = [fold(text) in self._gap_words for text in distinct.tolist()]
-        gaps[unread] = np.array(is_gap, dtype=bool)[codes]
-        return gaps
+    def habits(self, table: Table) -> ReadOptions:
+        """Return what was stated or found, for a model to remember."""
+        habits = ReadOptions(separator=table.separator, missing=self._options.missing)
+        for notation in (NUMBER, DATE):
+            found = {way for (_, kind), way in self._ways.items() if kind is notation}
+            way = getattr(self._options, notation.option) or _only(found)
+            habits = replace(habits, **{notation.option: way})
+        return habits
 
-    def _choose_way(self, position: int, readings: Readings) -> int:
-        notation = readings.notation
-        if (stated := _stated_way(self._options, notation)) is not None:
-            return stated
-        if readings.evident_way is not None:
-            return readings.evident_way
-        first, second = readings.values.T
-        differing = np.flatnonzero(np.abs(first - second) > 0)
-        if not differing.size:
-            return 0
-        if (way := self._table_way(notation)) is not None:
+    def _way(self, table: Table, position: int, notation: Notation) -> str:
+        if way := getattr(self._options, notation.option) or self._ways.get((position, notation)):
             return way
-        if notation is NUMBER and self.table.separator == "," and abs(first[differing[0]]) < 1000:
-            return 0  # 1.234 between commas, as programs write it
-        if (way := _stated_way(self._habits, notation)) is not None:
-            return way
-        choices = " or ".join(f"{notation.option} {way}" for way in notation.ways)
-        raise ValueError(
-            f"{self._name_cell(position, differing[0])} can be read as two different "
-            f"{notation.noun}s, and nothing else in the file settles which. Add {choices}."
-        )
+        way, doubt = self._evidence(table.cells[position], notation)
+        if doubt is not None:
+            way = (
+                self._shared_way(table, notation)
+                or self._hint(table, position, doubt, notation)
+                or self._later_way(position, notation)
+            )
+            if not way:
+                flag = "--" + notation.option.replace("_", "-")
+                raise ValueError(
+                    f"{_name_cell(table, position, doubt)} can be read as two different "
+                    f"{notation.noun}s, and nothing else in the file settles which. Add "
+                    f"{' or '.join(f'{flag} {way}' for way in notation.ways)}."
+                )
+        return self._ways.setdefault((position, notation), way) if way else notation.ways[0]
 
-    def _table_way(self, notation: Notation) -> int | None:
+    def _evidence(self, cells: Cells, notation: Notation) -> tuple[str | None, int | None]:
+        """Return the way that reads more cells, or else a row that the two ways read apart."""
+        for part in () if holds_numbers(cells.type) else (cells[:_GLANCE_ROWS], cells):
+            if as_text(part).str.contains(notation.telling).any():
+                first, second = (self.parse(part, notation, way) for way in notation.ways)
+                if lead := int(second.strays.sum()) - int(first.strays.sum()):
+                    return notation.ways[lead < 0], None
+                apart = np.flatnonzero(np.abs(first.values - second.values) > 0)
+                if part is cells and apart.size:
+                    return None, int(apart[0])
+        return None, None
+
+    def _shared_way(self, table: Table, notation: Notation) -> str | None:
         """Return the way in which the unambiguous columns are written, if they agree."""
-        if notation not in self._table_ways:
-            columns = (self.readings(j, notation) for j in range(len(self.table.columns)))
-            ways = {readings.evident_way for readings in columns if readings.is_clean} - {None}
-            self._table_ways[notation] = ways.pop() if len(ways) == 1 else None
-        return self._table_ways[notation]
+        if notation not in self._shared_ways:
+            ways = set()
+            for cells in table.cells.columns:
+                way, _ = self._evidence(cells, notation)
+                if way and not self.parse(cells, notation, way).strays.any():
+                    ways.add(way)
+            self._shared_ways[notation] = _only(ways)
+        return self._shared_ways[notation]
 
-    def _name_cell(self, position: int, row: int) -> str:
-        table = self.table
-        return (
-            f"{table.source}, row {table.row_numbers[row]}, column {quote(table.names[position])}: "
-            f"{quote(table.columns[position].text.iloc[row])}"
+    def _later_way(self, position: int, notation: Notation) -> str | None:
+        ways = (self._evidence(block.cells[position], notation)[0] for block in self._reread())
+        return next(filter(None, ways), None)
+
+    def _hint(self, table: Table, position: int, row: int, notation: Notation) -> str | None:
+        habit = getattr(self._habits, notation.option)
+        if notation is NUMBER and table.separator == "," and "." in table.text(position)[row]:
+            # Programs write 1.234 between commas, so only a habit of such files overrules that.
+            return "point" if habit != "comma" else habit if self._habits.separator == "," else None
+        return habit
+
+
+def read_vectors(table: Table, position: int) -> np.ndarray:
+    """Return a list column as an array for each row, or None for a gap."""
+    cells = table.cells[position]
+    if cells.null_count < len(cells) and not holds_vectors(cells.type):
+        raise ValueError(
+            f"{_name_cell(table, position, 0)} is not a vector. Give a Parquet list column."
         )
+    return np.full(len(cells), None) if cells.null_count == len(cells) else cells.to_numpy()
 
 
-def _stated_way(options: ReadOptions, notation: Notation) -> int | None:
-    stated = options.decimal if notation is NUMBER else options.date_order
-    if stated is not None and stated not in notation.ways:
-        raise ValueError(f"{notation.option} is {' or '.join(notation.ways)}, not {stated!r}.")
-    return None if stated is None else notation.ways.index(stated)
+def _typed_values(cells: Cells, notation: Notation, way: str) -> Vector:
+    """Return the values that the file stores or that Arrow can convert, and NaN for the rest."""
+    if notation is DATE:
+        if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
+            return in_days(cells.to_pandas())
+    elif cells.type == MIXED:
+        return pc.struct_field(cells, "number").to_numpy().copy()
+    elif holds_numbers(cells.type) or (way == "point" and cells.type in _TEXT):
+        with suppress(pa.ArrowInvalid):
+            cells[:_GLANCE_ROWS].cast(pa.float64(), safe=False)  # a failure is slow in each cell
+            return cells.cast(pa.float64(), safe=False).to_numpy().copy()
+    return np.full(len(cells), np.nan)
+
+
+def _only(ways: set[str]) -> str | None:
+    return ways.pop() if len(ways) == 1 else None
+
+
+def _name_cell(table: Table, position: int, row: int) -> str:
+    return (
+        f"{table.source}, row {table.row_numbers[row]}, column {quote(table.names[position])}: "
+        f"{quote(table.row(row)[position])}"
+    )

@@ -1,0 +1,62 @@
+"""Columns as Arrow arrays, and their cells as text. A column that has a type keeps it."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells: TypeAlias = pa.ChunkedArray
+
+# In a workbook each cell has a type of its own, and a stored number has no decimal mark to doubt.
+MIXED = pa.struct([("text", pa.string()), ("number", pa.float64())])
+
+
+def mixed_cells(values: Sequence[Any]) -> pa.Array:
+    """Return a column of Python objects."""
+    numbers = [value if isinstance(value, float) else None for value in values]
+    fields = [pa.array(map(_spell, values), pa.string()), pa.array(numbers, pa.float64())]
+    return pa.StructArray.from_arrays(fields, fields=list(MIXED))
+
+
+def series_cells(series: pd.Series) -> pa.Array:
+    """Return a data frame's column."""
+    if series.dtype == object and not series.map(pd.api.types.is_list_like).any():
+        return mixed_cells(series.tolist())
+    return pa.array(series, from_pandas=True)
+
+
+def holds_numbers(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def holds_vectors(kind: pa.DataType) -> bool:
+    is_list = isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+    return is_list and holds_numbers(kind.value_type)
+
+
+def as_text(cells: Cells) -> pd.Series:
+    """Spell cells out, without surrounding spaces; "" is an empty cell."""
+    if cells.type == MIXED:
+        cells = pc.struct_field(cells, "text")
+    elif pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    elif holds_vectors(cells.type):
+        lengths = pc.list_value_length(cells).cast(pa.string())
+        cells = pc.binary_join_element_wise("[", lengths, " numbers]", "")
+    try:
+        text = cells.cast(pa.large_string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+        text = pa.array(map(_spell, cells.to_pylist()), pa.large_string())
+    text = pc.utf8_trim_whitespace(text.fill_null(""))
+    return pd.Series(pd.array(text, dtype=pd.StringDtype("pyarrow", na_value=np.nan)))
+
+
+def _spell(value: Any) -> str:
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # a workbook holds the id 7 as 7.0
+    return str(value)

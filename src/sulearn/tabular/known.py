@@ -1,0 +1,149 @@
+"""Read what is known about the items from files of pairs, groups and labels."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sulearn.supervision import Supervision
+from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, UNSURE_WORDS, read_answers
+from sulearn.tabular.categories import unify_spellings
+from sulearn.tabular.ids import IdIndex
+from sulearn.tabular.listings import Listing, names_a_pair, read_listing
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.spelling import count, name_key, quote, some
+from sulearn.tabular.values import GAP_WORDS
+
+_NO_GROUP = {*GAP_WORDS, *UNSURE_WORDS, "unknown"}
+_NO_CLASS = _NO_GROUP - {"none", "-", "unknown", "maybe", "skip"}
+_NAMES = {"group": "group|cluster", "class": "class|label"}
+
+
+@dataclass(frozen=True)
+class Known:
+    """A supervision that doesn't depend on the files' row order, and lines that report on them."""
+
+    supervision: Supervision
+    notes: list[str]
+
+
+def read_known(
+    items: IdIndex,
+    pairs: Path | None = None,
+    groups: Path | None = None,
+    labels: Path | None = None,
+    options: ReadOptions | None = None,
+    pair_columns: Sequence[str] | None = None,
+    answer: str | None = None,
+    groups_sheet: str | None = None,
+    labels_sheet: str | None = None,
+) -> Known:
+    """Read whichever files are given. The sheet in ``options`` is that of the pairs."""
+    options = options or ReadOptions(prefix="--pairs-")
+    parts = []
+    if pairs:
+        parts.append(_read_pairs(pairs, items, options, pair_columns, answer))
+    if groups:
+        parts.append(_read_groups(groups, items, replace(options, sheet=groups_sheet)))
+    if labels:
+        parts.append(_read_labels(labels, items, replace(options, sheet=labels_sheet)))
+    found = {kind: entries for part, _ in parts for kind, entries in part.items()}
+    return Known(Supervision(len(items.ids), **found), [note for _, note in parts])
+
+
+def _read_pairs(
+    path: Path,
+    items: IdIndex,
+    options: ReadOptions,
+    columns: Sequence[str] | None,
+    answer: str | None,
+) -> tuple[dict[str, Any], str]:
+    answers = read_answers(path, items, options, columns, answer)
+    pairs, verdicts = np.sort(answers.pairs, axis=1), answers.verdicts
+    proper = pairs[:, 0] != pairs[:, 1]
+    same, different = (pairs[proper & (verdicts == verdict)] for verdict in (SAME, DIFFERENT))
+    n_listed = len(same)
+    if answers.answer_column is None:  # a second answer is evidence, but a second listing is not
+        same = np.unique(same, axis=0)
+        if not len(same):
+            fault = "pairs each item only with itself" if len(pairs) else "has no pairs"
+            raise ValueError(f"{path} {fault}. List different items that are alike.")
+    found = {"same": same[np.lexsort(same.T[::-1])]}
+    found["different"] = different[np.lexsort(different.T[::-1])]
+    what = count(len(same), "similar pair")
+    what += f" and {count(len(different), 'dissimilar pair')}" if len(different) else ""
+    skipped = {
+        "unsure answer": np.sum(verdicts == UNSURE),
+        "blank answer": np.sum(verdicts == BLANK),
+        "repeated pair": n_listed - len(same),
+        "self-pair": np.sum(~proper & (verdicts >= 0)),
+    }
+    return found, _note(what, path, answers.headings, skipped)
+
+
+def _read_groups(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:
+    listing = read_listing(path, items, options, n_ids=1, sheet_option="--groups-sheet")
+    entries = _read_entries(listing, items, "group", _NO_GROUP)
+    members = [sorted(set(group)) for _, group in entries.groupby("name").item]
+    groups = sorted(group for group in members if len(group) > 1)
+    if not groups:
+        raise ValueError(f"No group in {path} has two members. If it lists pairs, use --pairs.")
+    what = f"{count(len(groups), 'group')} of {count(sum(map(len, groups)), 'item')} in all"
+    skipped = {
+        "ungrouped row": len(listing.table) - len(entries),
+        "one-item group": len(members) - len(groups),
+    }
+    return {"groups": groups}, _note(what, path, listing.headings, skipped)
+
+
+def _read_labels(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:
+    listing = read_listing(path, items, options, n_ids=1, sheet_option="--labels-sheet")
+    entries = _read_entries(listing, items, "class", _NO_CLASS)
+    distinct = entries.drop_duplicates().sort_values("item", kind="stable")
+    if len(torn := distinct[distinct.item.duplicated(keep=False)]):
+        (row, item, name), (other_row, _, other) = torn[:2].itertuples()
+        raise ValueError(
+            f"{path} labels {quote(items.ids[item])} both {quote(name)} (row {row}) and "
+            f"{quote(other)} (row {other_row}). Keep one."
+        )
+    classes = some([quote(name) for name in sorted(set(distinct.name))])
+    what = f"{count(len(distinct), 'label')} ({classes})"
+    skipped = {"unlabelled row": len(listing.table) - len(entries)}
+    labels = dict(zip(distinct.item.tolist(), distinct.name.tolist(), strict=True))
+    return {"labels": labels}, _note(what, path, listing.headings, skipped)
+
+
+def _read_entries(
+    listing: Listing, items: IdIndex, noun: str, gaps: Collection[str]
+) -> pd.DataFrame:
+    """Return the ``item`` and the ``name`` of its group or class, for each row that has one."""
+    table = listing.table.require_rows()
+    candidates = table.matches(items.column) or listing.id_columns() or list(listing.known)
+    key = max(candidates, key=lambda j: table.text(j).nunique())
+    others = [j for j in listing.known if j != key]
+    if listing.has_names and any(names_a_pair(table.names[key], table.names[j]) for j in others):
+        raise ValueError(f"{table.source} looks like a list of pairs. Pass it as --pairs.")
+    if len(others) > 1:
+        others = [j for j in others if re.search(_NAMES[noun], name_key(table.names[j]))]
+    if len(others) != 1:
+        raise ValueError(
+            f"{table.source} needs a column of ids and one that gives each a {noun}. If it has "
+            f"further columns, head only that one {noun!r}."
+        )
+    text, positions = table.text(others[0]), items.look_up(table, [key])[:, 0]
+    text = text.mask(text.str.lower().isin(gaps), "")
+    names = unify_spellings(text, table.source, "If they differ in meaning, rename one.")
+    entries = pd.DataFrame({"item": positions, "name": names}).set_axis(table.row_numbers).dropna()
+    if entries.empty:
+        raise ValueError(f"{table.source} gives no item a {noun}. Fill in its column.")
+    return entries
+
+
+def _note(what: str, path: Path, headings: Sequence[str], skipped: dict[str, Any]) -> str:
+    below = f", below the heading {quote(' / '.join(headings))}" if headings else ""
+    passed = ", ".join(count(number, noun) for noun, number in skipped.items() if number)
+    return f"Read {what} from {path}{below}." + (f" Skipped {passed}." if passed else "")

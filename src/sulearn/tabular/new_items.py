@@ -1,0 +1,75 @@
+"""Read new items' columns as the kinds that a model was fitted on."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from sulearn.arrays import Vector
+from sulearn.features.columns import Category, Column
+from sulearn.tabular.categories import respell, with_gaps
+from sulearn.tabular.changes import ColumnSummary
+from sulearn.tabular.dates import SERIAL_RANGE, from_days
+from sulearn.tabular.numbers import SYMBOLS
+from sulearn.tabular.spelling import quote, some
+from sulearn.tabular.table import Table
+from sulearn.tabular.values import DATE, NUMBER, ValueReader, read_vectors
+
+
+def read_columns(
+    table: Table,
+    reader: ValueReader,
+    columns: Sequence[Column],
+    summaries: Mapping[str, ColumnSummary],
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return a typed frame under the model's names, and the units of its numbers."""
+    positions = _find(table, [str(column.name) for column in columns])
+    typed: dict[str, np.ndarray | pd.Series] = {}
+    units = {}
+    for column, (name, position) in zip(columns, positions.items(), strict=True):
+        if isinstance(column, Category):
+            typed[name] = respell(table.text(position), column.categories)
+        elif column.kind == "number":
+            typed[name], _, units[name] = reader.read(table, position, NUMBER)
+            _check_unit(table, name, units[name], summaries[name].unit)
+        elif column.kind == "date":
+            typed[name] = from_days(_read_days(table, position, reader))
+        elif column.kind == "vector":
+            typed[name] = read_vectors(table, position)
+        else:
+            typed[name] = with_gaps(table.text(position))
+    return pd.DataFrame(typed, copy=False), units
+
+
+def _find(table: Table, names: Sequence[str]) -> dict[str, int]:
+    found = {name: table.position(name) for name in names if table.matches(name)}
+    # A column X can't stand in for a missing x if the model needs both.
+    owners = {position: name for name, position in found.items()}
+    owners |= {position: name for name, position in found.items() if table.names[position] == name}
+    if missing := [quote(name) for name in names if owners.get(found.get(name, -1)) != name]:
+        raise ValueError(
+            f"{table.source} lacks columns that the model needs: {some(sorted(missing))}. "
+            "Add them, or fit again with --ignore."
+        )
+    return found
+
+
+def _check_unit(table: Table, name: str, unit: str, fitted: str) -> None:
+    # A workbook keeps $ and % in a cell's format, and its CSV export puts them in the text.
+    if unit not in ("", fitted) and (fitted or unit not in SYMBOLS):
+        raise ValueError(
+            f"{table.source}, column {quote(name)}, is in {quote(unit)}, but the model was fitted "
+            f"on {quote(fitted) if fitted else 'bare numbers'}. Write the column as it was then."
+        )
+
+
+def _read_days(table: Table, position: int, reader: ValueReader) -> Vector:
+    """Read dates, or the serial numbers that a spreadsheet leaves when they lose their format."""
+    low, high = SERIAL_RANGE
+    for way in NUMBER.ways:
+        values, strays, _ = reader.parse(table.cells[position][:100], NUMBER, way)
+        if not strays.any() and (values > low).any():
+            days = reader.read(table, position, NUMBER).values
+            if not ((days <= low) | (days >= high)).any():
+                return days
+    return reader.read(table, position, DATE).values

@@ -1,0 +1,46 @@
+"""Tell quotes that enclose a cell from quotes that are part of it, so that no row is swallowed."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sulearn.tabular.options import ReadOptions
+
+
+def tidy_quotes(
+    text: str, separator: str, width: int, options: ReadOptions, source: str, lines_above: int
+) -> str:
+    """Return lines of about ``width`` cells in standard CSV quoting, or name a doubtful quote."""
+    end = re.escape(separator) + r"\n"
+    simple = rf'(?:"(?:[^"\n]|"")*"| *(?:[^" {end}][^{end}]*)?)'
+    if pc.match_substring_regex(pa.scalar(text), rf"^{simple}(?:[{end}]{simple})*$").as_py():
+        return text
+
+    def is_row(line: str) -> bool:
+        # In prose, a space follows a comma.
+        return len(re.findall(re.escape(separator) + "(?! )", line)) >= width - 1
+
+    def tidy(cell: re.Match[str]) -> str:
+        if cell["worded"]:  # "Mini" crate
+            return '"' + cell["worded"].replace('"', '""') + '"'
+        if cell["enclosed"] and (options.quotes == "obey" or "\n" not in cell[0]):
+            return cell["enclosed"]
+        start, stop = text.rfind("\n", 0, cell.start()) + 1, text.find("\n", cell.end())
+        lines = filter(str.strip, text[start : stop if stop > 0 else None].split("\n"))
+        if cell["enclosed"] and not all(map(is_row, lines)):
+            return cell["enclosed"]
+        line = lines_above + text.count("\n", 0, start) + 1
+        fix = f"Remove it, or add {options.prefix}quotes ignore if quotes are ordinary characters"
+        if not cell["enclosed"]:
+            raise ValueError(f'{source}, line {line}, has an unmatched ". {fix}.')
+        last = line + cell[0].count("\n")
+        raise ValueError(
+            f'{source}, line {line}, has a " that would join the rows up to line {last} into one '
+            f"cell. {fix}, or {options.prefix}quotes obey if that is one cell."
+        )
+
+    spaces = "" if separator == " " else " *"
+    enclosed = rf'(?P<enclosed>"(?:[^"]++|"")*+"){spaces}(?![^{end}])'
+    worded = rf'(?P<worded>"[^"{end}]*"[^{end}]*)'
+    return re.sub(rf'(?<![^{end}]){spaces}(?:{enclosed}|{worded}|")', tidy, text)
