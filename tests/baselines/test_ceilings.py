@@ -1,32 +1,49 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from baselines.planted import accuracy, blobs, draw, rings
+from baselines.planted import blobs, draw, rings
 
-from sulearn.baselines import supervised, supervised_rbf
-from sulearn.baselines.ceiling import held_out_accuracy
+from sulearn import Supervision
+from sulearn.baselines import SupervisedBoosting, SupervisedLogistic, SupervisedRBF, supervised
+from sulearn.baselines.ceiling import held_out_accuracy, labelled_rows
 from sulearn.errors import FitError, UnusableDataError
 
-CEILINGS = [supervised, supervised_rbf]
+CEILINGS = [SupervisedLogistic, SupervisedRBF, SupervisedBoosting]
 
 
-@pytest.mark.parametrize("method", CEILINGS)
+@pytest.mark.parametrize("ceiling", CEILINGS)
 @pytest.mark.parametrize("prior", [0.2, 0.8])
-def test_boundary_follows_the_prior_and_not_the_training_shares(method, prior):
+def test_boundary_follows_the_prior_and_not_the_training_shares(ceiling, prior):
     def gaussians(labels, rng):
         return labels[:, None] + rng.normal(size=(len(labels), 1))
 
-    task, _ = draw(gaussians, n_pairs=100, n_unlabeled=200, prior=0.5)
+    model = draw(gaussians, n_pairs=100, n_unlabeled=200, prior=0.5).fit(ceiling(prior=prior))
     bayes_threshold = np.log((1 - prior) / prior) / 2
-    test = bayes_threshold + np.array([[-0.45], [0.45]])
-    assert method.run(replace(task, test=test, prior=prior)).labels.tolist() == [-1, 1]
+    assert model.predict(bayes_threshold + np.array([[-0.45], [0.45]])).tolist() == [-1, 1]
 
 
-def test_only_the_kernel_ceiling_separates_rings():
-    task, truth = draw(rings)
-    assert accuracy(supervised_rbf, task, truth) > 0.98
-    assert accuracy(supervised, task, truth) < 0.65
+def test_without_a_prior_the_weights_give_the_sample_s_shares():
+    known = Supervision(12, labels=dict(enumerate("aaaaaabbbcc")), sample=[0, 6, 7, 9, 11])
+    rows, labels, weights = labelled_rows(known, None)
+    assert rows.tolist() == list(range(11))
+    shares = [weights[labels == name].sum() / 11 for name in "abc"]
+    np.testing.assert_allclose(shares, [0.25, 0.5, 0.25])
+
+
+def test_only_the_nonlinear_ceilings_separate_rings():
+    drawn = draw(rings)
+    assert drawn.accuracy(SupervisedRBF()) > 0.98
+    assert drawn.accuracy(SupervisedBoosting()) > 0.93
+    assert drawn.accuracy(SupervisedLogistic()) < 0.65
+
+
+@pytest.mark.parametrize("ceiling", CEILINGS)
+def test_classes_keep_their_names_and_one_may_have_a_single_row(ceiling):
+    drawn = draw(blobs, n_pairs=10, n_unlabeled=20)
+    labels = np.where(drawn.labels == 1, "long", "short")
+    labels[0] = "odd"
+    model = drawn._replace(labels=labels).fit(ceiling())
+    assert model.classes_.tolist() == ["long", "odd", "short"]
+    assert np.mean(model.predict(drawn.test) == np.where(drawn.truth == 1, "long", "short")) > 0.7
 
 
 def test_folds_hold_each_row_out_once_and_train_on_both_classes():
@@ -43,18 +60,20 @@ def test_folds_hold_each_row_out_once_and_train_on_both_classes():
     np.testing.assert_allclose(scores, [1, weights[:11].sum() / weights.sum()])
 
 
-@pytest.mark.parametrize("method", CEILINGS)
-def test_missing_or_one_sided_labels_are_refused(method):
-    task, _ = draw(blobs)
-    with pytest.raises(ValueError, match="prior"):
-        method.run(replace(task, labels=None))
-    with pytest.raises(ValueError, match="for each row"):
-        method.run(replace(task, labels=task.labels.clip(0)))
+@pytest.mark.parametrize("ceiling", CEILINGS)
+def test_missing_or_one_sided_labels_and_a_bad_prior_are_refused(ceiling):
+    drawn = draw(blobs)
     with pytest.raises(UnusableDataError, match="each class"):
-        method.run(replace(task, labels=np.ones_like(task.labels)))
+        ceiling().fit(drawn.X, Supervision(len(drawn.X)))
+    with pytest.raises(UnusableDataError, match="each class"):
+        drawn._replace(labels=np.ones_like(drawn.labels)).fit(ceiling())
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        drawn.fit(ceiling(prior=70))
+    with pytest.raises(ValueError, match="for 3 classes"):
+        drawn._replace(labels=np.arange(len(drawn.X)) % 3).fit(ceiling(prior=0.7))
 
 
 def test_an_unconverged_logistic_regression_is_a_failure(monkeypatch):
     monkeypatch.setattr(supervised, "MAX_ITERATIONS", 1)
     with pytest.raises(FitError, match="converge"):
-        supervised.run(draw(blobs)[0])
+        draw(blobs).fit(SupervisedLogistic())

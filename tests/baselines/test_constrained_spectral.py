@@ -1,31 +1,37 @@
 import numpy as np
+import pytest
+from baselines.planted import disjoint
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
-from sulearn.baselines import constrained_spectral
+from sulearn import Supervision
+from sulearn.baselines import ConstrainedSpectral, constrained_spectral
+from sulearn.baselines.links import net_answers
 
 
-def test_matches_a_dense_implementation(monkeypatch):
+@pytest.mark.parametrize(("n_clusters", "gap"), [(2, 0), (3, 0), (3, 100)])
+def test_matches_a_dense_implementation(monkeypatch, n_clusters, gap):
     monkeypatch.setattr(constrained_spectral, "BLOCK", 32)
     rows = np.random.default_rng(0).normal(size=(90, 2))
-    first, second = np.arange(20), np.arange(20, 40)
+    rows[70:] += gap
     weights = kneighbors_graph(rows, 10).toarray()
-    weights[first, second] = 1
     weights = np.maximum(weights, weights.T)
+    known = Supervision(90, same=disjoint(20), different=40 + np.argwhere(weights[40:, 40:])[::30])
+    for pairs, weight in ((known.same, 1), (known.different, 0)):
+        weights[*pairs.T] = weights.T[*pairs.T] = weight
     degrees = weights.sum(axis=1)
     matrix = (weights + np.diag(degrees.max() - degrees)) / degrees.max()
-    embedding = normalize(np.linalg.eigh(matrix)[1][:, -2:])
-    expected = KMeans(2, n_init=20, tol=0, random_state=0).fit_predict(embedding)
+    embedding = normalize(np.linalg.eigh(matrix)[1][:, -n_clusters:])
+    expected = KMeans(n_clusters, n_init=20, tol=0, random_state=0).fit_predict(embedding)
 
-    graph = constrained_spectral.affinity(rows, first, second)
+    graph = constrained_spectral.affinity(rows, net_answers(known))
     np.testing.assert_array_equal(graph.toarray(), weights)
-    assert adjusted_rand_score(constrained_spectral.bisect(graph, 0), expected) == 1
+    assert adjusted_rand_score(constrained_spectral.cut(graph, n_clusters, 0), expected) == 1
 
 
 def test_links_decide_how_separate_groups_join():
     rows = np.random.default_rng(0).normal(size=(60, 2)) + 100 * np.arange(3).repeat(20)[:, None]
-    graph = constrained_spectral.affinity(rows, np.array([0]), np.array([59]))
-    sides = constrained_spectral.bisect(graph, 0)
-    np.testing.assert_array_equal(sides, np.repeat([True, False, True], 20))
+    model = ConstrainedSpectral().fit(rows, Supervision(60, same=[(0, 59)]))
+    np.testing.assert_array_equal(model.labels_, np.repeat([1, -1, 1], 20))

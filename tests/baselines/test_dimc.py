@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from baselines.planted import DEGENERACIES, blobs, draw, transformed
-from sklearn.cluster import KMeans
+from baselines.planted import DEGENERACIES, blobs, disjoint, draw, tangled
 
-from sulearn.baselines import dimc
+from sulearn import Supervision
+from sulearn.baselines import DIMC, dimc
+from sulearn.baselines.lloyd import k_means
+from sulearn.errors import UnusableDataError
 
 
-def dense_completion(rows, n_pairs):
+def dense_completion(rows, pairs):
     """The same steps on full matrices, with no use of symmetry or blocks."""
 
     def threshold(matrix, amount):
@@ -14,7 +16,7 @@ def dense_completion(rows, n_pairs):
         return left * np.maximum(values - amount, 0) @ right
 
     observed = np.zeros((len(rows),) * 2)
-    observed[np.arange(n_pairs), n_pairs + np.arange(n_pairs)] = 1
+    observed[*pairs.T] = 1
     observed += observed.T
     design = np.array([np.kron(rows[i], rows[j]) for i, j in np.argwhere(observed)])
     step = 1 / (2 * np.linalg.norm(design, 2) ** 2)
@@ -26,29 +28,33 @@ def dense_completion(rows, n_pairs):
     return m, n
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_matches_a_dense_implementation(seed):
-    def sample(labels, rng):
-        return labels[:, None] + rng.normal(size=(len(labels), 3))
+@pytest.mark.parametrize("pairs", [disjoint(10), tangled(30, 14), tangled(12, 25)])
+def test_matches_a_dense_implementation(pairs):
+    rng = np.random.default_rng(0)
+    rows = rng.choice([-1, 1], size=(43, 1)) + rng.normal(size=(43, 3))
+    m, n = dense_completion(rows, pairs)
 
-    task, _ = draw(sample, seed, n_pairs=10, n_unlabeled=9, n_test=14)
-    rows = np.concatenate([task.train, task.test])
-    m, n = dense_completion(rows, 10)
-
-    bilinear, residuals = dimc.complete(task.first, task.second)
+    bilinear, residuals = dimc.complete(rows, pairs)
     np.testing.assert_allclose(bilinear, m, atol=1e-9)
-    np.testing.assert_allclose(residuals, np.diag(n, k=10)[:10], atol=1e-9)
+    np.testing.assert_allclose(residuals.toarray(), n, atol=1e-9)
 
     embedding = np.linalg.eigh(rows @ m @ rows.T + n)[1][:, -2:]
-    clusters = KMeans(2, n_init=50, random_state=0).fit_predict(embedding)
+    clusters = k_means(embedding, 2, seed=0)[1]
     larger = np.bincount(clusters[20:29]).argmax()
-    np.testing.assert_array_equal(dimc.run(task).labels, np.where(clusters[29:] == larger, 1, -1))
+    known = Supervision(43, same=[*pairs, *pairs[:3, ::-1]], sample=range(20, 29))
+    expected = np.where(clusters == larger, 1, -1)
+    np.testing.assert_array_equal(DIMC().fit(rows, known).labels_, expected)
 
 
 @pytest.mark.parametrize("degeneracy", DEGENERACIES)
 def test_completion_of_degenerate_features_matches_too(degeneracy):
-    task = transformed(draw(blobs, n_pairs=6)[0], DEGENERACIES[degeneracy])
-    members = np.concatenate([task.first, task.second], dtype=np.float64)
-    m, _ = dense_completion(members, 6)
-    bilinear, _ = dimc.complete(*np.split(members, 2))
+    members = DEGENERACIES[degeneracy](draw(blobs, n_pairs=6).X[:12]).astype(np.float64)
+    m, _ = dense_completion(members, disjoint(6))
+    bilinear, _ = dimc.complete(members, disjoint(6))
     np.testing.assert_allclose(members @ bilinear @ members.T, members @ m @ members.T, atol=1e-6)
+
+
+def test_too_large_a_web_of_pairs_is_refused():
+    rows = np.arange(dimc.MAX_WEB + 1)
+    with pytest.raises(UnusableDataError, match="one web"):
+        DIMC().fit(rows[:, None], Supervision(len(rows), same=np.c_[rows[1:], rows[:-1]]))

@@ -1,8 +1,10 @@
 import numpy as np
-from baselines.planted import central_difference
+from baselines.planted import central_difference, tangled
 from scipy.special import entr, expit
 
 from sulearn.baselines import imsat
+
+PAIRS = tangled(12, 15)
 
 
 def plain_objective(weights, rows, targets):
@@ -10,7 +12,7 @@ def plain_objective(weights, rows, targets):
         return entr(p) + entr(1 - p)
 
     p = expit(rows @ weights)
-    partners = p[len(targets) : 2 * len(targets)]
+    partners = p[PAIRS[:, 1]]
     cross_entropy = -np.mean(targets * np.log(partners) + (1 - targets) * np.log(1 - partners))
     return cross_entropy - entropy(p.mean()) + entropy(p).mean()
 
@@ -18,16 +20,16 @@ def plain_objective(weights, rows, targets):
 def test_gradient_matches_finite_differences_with_the_targets_held():
     rng = np.random.default_rng(0)
     rows, weights = rng.normal(0.5, size=(30, 4)), rng.normal(size=4)
-    targets = expit(rows[:10] @ weights)
+    targets = expit(rows[PAIRS[:, 0]] @ weights)
     slopes = [
         central_difference(lambda w: plain_objective(w, rows, targets), weights, direction)
         for direction in np.eye(4)
     ]
-    np.testing.assert_allclose(imsat.gradient(weights, rows, 10), slopes, rtol=1e-6)
+    np.testing.assert_allclose(imsat.gradient(weights, rows, PAIRS), slopes, rtol=1e-6)
 
 
 def test_adam_moves_by_its_rate_down_a_constant_slope(monkeypatch):
     monkeypatch.setattr(imsat, "INITIAL_SCALE", 0.0)
     monkeypatch.setattr(imsat, "gradient", lambda *_: np.array([3.0, -0.2]))
-    weights = imsat.learn_weights(np.zeros((1, 2)), 0, seed=0)
+    weights = imsat.learn_weights(np.zeros((1, 2)), PAIRS, seed=0)
     np.testing.assert_allclose(weights, [-10, 10], rtol=1e-6)

@@ -2,7 +2,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from baselines.planted import blobs, draw
+from baselines.planted import blobs, draw, tangled
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from sulearn.baselines import lsmi, smic
@@ -10,14 +11,14 @@ from sulearn.baselines import lsmi, smic
 
 def test_every_candidate_matches_a_dense_implementation():
     rng = np.random.default_rng(0)
-    rows, new, n_pairs = rng.normal(size=(60, 2)), rng.normal(size=(40, 2)), 20
+    rows, new, pairs = rng.normal(size=(60, 2)), rng.normal(size=(40, 2)), tangled(60, 25)
     distances, new_distances = cdist(rows, rows), cdist(new, rows)
     links = np.eye(60)
-    for i in range(n_pairs):
-        links[i, n_pairs + i] = links[n_pairs + i, i] = 1
+    links[*pairs.T] = links.T[*pairs.T] = 1
+    candidates = smic.solve_grid(rows, csr_array(links - np.eye(60)), 0)
 
     grid = product((4, 7, 10), (0.01, 1, 100))
-    for (t, gamma), candidate in zip(grid, smic.solve_grid(rows, n_pairs, 0), strict=True):
+    for (t, gamma), candidate in zip(grid, candidates, strict=True):
         s = np.sort(distances)[:, t]
         kernel = np.exp(-(distances**2) / (2 * np.outer(s, s)))
         kernel[distances > np.maximum.outer(s, s)] = 0
@@ -33,7 +34,9 @@ def test_every_candidate_matches_a_dense_implementation():
         new_kernel = np.exp(-(new_distances**2) / (2 * np.outer(new_s, s)))
         new_kernel[new_distances > np.maximum.outer(new_s, s)] = 0
         shares = (new_kernel @ vectors).clip(0) / (kernel @ vectors).clip(0).sum(axis=0)
-        np.testing.assert_array_equal(candidate.predict(new_distances**2), shares.argmax(axis=1))
+        np.testing.assert_array_equal(
+            candidate.scores(new_distances**2).argmax(axis=1), shares.argmax(axis=1)
+        )
 
 
 @pytest.mark.parametrize(
@@ -51,10 +54,10 @@ def test_selection_trades_information_against_split_pairs(information, n_split, 
 
 def test_lsmi_nears_its_closed_forms():
     # Squared-loss mutual information is (k - 1)/2 for k separable clusters, and 0 if independent.
-    task, _ = draw(blobs, n_pairs=150, n_unlabeled=200)
+    drawn = draw(blobs, n_pairs=150, n_unlabeled=200)
     coin = np.random.default_rng(0).integers(2, size=500)
-    clusterings = np.array([task.labels == 1, coin, np.zeros(500)], dtype=int)
-    np.testing.assert_allclose(lsmi.lsmi(task.train, clusterings, 0), [0.5, 0, 0], atol=0.02)
+    clusterings = np.array([drawn.labels == 1, coin, np.zeros(500)], dtype=int)
+    np.testing.assert_allclose(lsmi.lsmi(drawn.X, clusterings, 0), [0.5, 0, 0], atol=0.02)
 
 
 def test_lsmi_matches_a_plain_cross_validation():

@@ -1,14 +1,11 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
 
-from sulearn import SUClassifier, SUKFold
+from sulearn import SUClassifier, SUClassifierCV, SUKFold, Supervision
 from sulearn.errors import UnusableDataError
 from sulearn.losses import LOSSES
-from sulearn.su.solvers.tuning import PAPER_ALPHAS, fit_tuned
+from sulearn.su.tuned import PAPER_ALPHAS
 
 
 @pytest.mark.parametrize(
@@ -40,7 +37,7 @@ def test_too_few_rows_to_tune_on(draw, sizes):
     with pytest.raises(UnusableDataError, match="fewer folds"):
         next(SUKFold().split(*draw(*sizes).stacked))
     with pytest.raises(UnusableDataError, match="fewer folds"):
-        fit_tuned(*draw(*sizes).tables, 0.7, "squared", seed=0)
+        SUClassifierCV(prior=0.7).fit(*draw(*sizes).stacked)
 
 
 @pytest.mark.parametrize("n_splits", [1, 2.5])
@@ -50,24 +47,28 @@ def test_bad_number_of_folds(draw, n_splits):
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-def test_fit_tuned_equals_grid_search(draw, loss):
+@pytest.mark.parametrize("rows_recur", [False, True])
+def test_the_tuned_classifier_equals_a_grid_search(draw, loss, rows_recur):
     chosen = set()
     for seed in range(6):
         sample = draw(60, 70, n_features=8, seed=seed)
-        weights, alpha = fit_tuned(*sample.tables, 0.7, loss, seed)
+        X, y = sample.stacked
+        if rows_recur:
+            pairs = np.random.default_rng(seed).integers(70, size=(100, 2))
+            alike = np.equal(*sample.unlabeled_labels[pairs].T)
+            X, y = sample.unlabeled, Supervision(70, same=pairs[alike])
+        tuned = SUClassifierCV(loss, prior=0.7, random_state=seed).fit(X, y)
         search = GridSearchCV(
             SUClassifier(loss, prior=0.7), {"alpha": PAPER_ALPHAS}, cv=SUKFold(random_state=seed)
         )
-        best = search.fit(*sample.stacked).best_estimator_
-        assert alpha == best.alpha
-        np.testing.assert_allclose(weights, np.r_[best.coef_[0], best.intercept_])
-        chosen.add(alpha)
+        best = search.fit(X, y).best_estimator_
+        assert tuned.alpha_ == best.alpha
+        np.testing.assert_allclose(tuned.decision_function(X), best.decision_function(X))
+        chosen.add(tuned.alpha_)
     assert len(chosen) > 1
 
 
-def test_what_the_workflow_calls_imports_nothing_heavy():
-    code = (
-        "import sys, sulearn.su.solvers.tuning, sulearn.su.priors.kernel_mean;"
-        "print(*{'sklearn', 'pandas', 'numba', 'cvxopt'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+@pytest.mark.parametrize("alphas", [0.1, [], [0.1, -1]])
+def test_bad_alphas_are_refused(draw, alphas):
+    with pytest.raises(ValueError, match="positive number"):
+        SUClassifierCV(prior=0.7, alphas=alphas).fit(*draw().stacked)

@@ -13,7 +13,7 @@ from sulearn.su.solvers import interior_point
 from sulearn.su.solvers.design import Design
 from sulearn.su.solvers.minimise import minimise_risk, su_objective
 from sulearn.su.solvers.reference_qp import solve_reference_qp
-from sulearn.su.solvers.tuning import PAPER_ALPHAS
+from sulearn.su.tuned import PAPER_ALPHAS
 
 
 def assert_same_objective(tables, loss, alpha, weights, expected, rel=1e-7):

@@ -10,9 +10,10 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sulearn import SUClassifier, SUKFold, estimate_prior, su_classifier
+from sulearn import SUClassifier, SUKFold, Supervision, estimate_prior, stack_su
 from sulearn.errors import UnusableDataError
 from sulearn.losses import LOSSES
+from sulearn.su.priors import estimate
 
 
 @pytest.mark.parametrize("prior", [0.2, 0.7])
@@ -36,6 +37,19 @@ def test_type_of_table_and_order_of_rows_do_not_matter(draw, loss, convert):
     expected = SUClassifier(loss, prior=0.7).fit(X, y).decision_function(X)
     model = SUClassifier(loss, prior=0.7).fit(convert(X[order]), y[order])
     np.testing.assert_allclose(model.decision_function(convert(X)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_supervision_gives_the_model_of_its_rows_stacked(draw, loss):
+    items, pairs = draw().unlabeled, np.random.default_rng(0).integers(100, size=(150, 2))
+    known = Supervision(100, same=pairs, sample=range(30, 100))
+    stacked = stack_su(items[pairs], items[30:])
+    model, expected = (
+        SUClassifier(loss, prior=0.7).fit(*given) for given in [(items, known), stacked]
+    )
+    np.testing.assert_array_equal(model.coef_, expected.coef_)
+    assert model.score(items, known) == pytest.approx(expected.score(*stacked))
+    assert estimate_prior(items, known, "km2") == estimate_prior(*stacked, "km2")
 
 
 def test_cvxopt_option_gives_the_same_model(draw):
@@ -74,7 +88,7 @@ def test_default_prior_is_the_same_estimate_across_a_grid(draw):
 
 
 def test_estimated_prior_next_to_a_half_is_refused(draw, monkeypatch):
-    monkeypatch.setattr(su_classifier, "estimate_prior", lambda X, y, random_state: 0.52)
+    monkeypatch.setattr(estimate, "estimate_prior", lambda X, y, random_state: 0.52)
     with pytest.raises(UnusableDataError, match=r"0\.520.*PairLikelihoodClassifier"):
         SUClassifier().fit(*draw().stacked)
 

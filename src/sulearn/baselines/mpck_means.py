@@ -8,10 +8,11 @@ over the similar pairs that it splits, and the dissimilar ones that it joins.
 """
 
 import numpy as np
+from scipy.sparse import triu
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.assignment import assign_linked
-from sulearn.baselines.links import pair_graph, signed_pairs
+from sulearn.baselines.links import net_answers, pair_graph
 from sulearn.baselines.lloyd import MAX_ITERATIONS, move_centres
 from sulearn.baselines.pck_means import PCKMeans
 from sulearn.errors import FitError
@@ -22,7 +23,7 @@ RIDGE = 1e-3
 
 
 class MPCKMeans(PCKMeans):
-    """From PCK-means' clusters, fit the metric and the clusters in turn until clusters recur.
+    """From PCK-means' clusters, fit the metric and the clusters in turn until they recur.
 
     Parameters
     ----------
@@ -41,24 +42,26 @@ class MPCKMeans(PCKMeans):
         deviations = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
         self.scales_ = 1 / deviations
         clusters = super()._cluster(self._embed(X), known, seed)
-        pairs, signs = signed_pairs(known)
+        answers = triu(net_answers(known))
+        pairs, votes = np.column_stack(answers.coords), answers.data
         gaps = np.square(X[pairs[:, 0]] - X[pairs[:, 1]])
         seen = set()
         for _ in range(MAX_ITERATIONS):
-            seen.add(clusters.tobytes())
+            ends = farthest_pair(self._embed(X))
+            if (state := (clusters.tobytes(), frozenset(ends))) in seen:
+                return clusters
+            seen.add(state)
             centres = move_centres(X, clusters, self.n_classes)
-            span = np.square(np.subtract(*X[farthest_pair(self._embed(X))]))
-            fines = self.link_cost * np.where(signs[:, None] > 0, gaps, span - gaps)
-            broken = (clusters[pairs[:, 0]] == clusters[pairs[:, 1]]) != (signs > 0)
-            spread = np.square(X - centres[clusters]).sum(axis=0) + fines[broken].sum(axis=0).clip(
-                0
-            )
+            span = np.square(np.subtract(*X[ends]))
+            fines = self.link_cost * np.where(votes[:, None] > 0, gaps, span - gaps)
+            broken = (clusters[pairs[:, 0]] == clusters[pairs[:, 1]]) != (votes > 0)
+            scatter = np.square(X - centres[clusters]).sum(axis=0)
+            # In one column a fine can be negative, and enough of those would leave no minimum.
+            spread = np.maximum(scatter + (broken * np.abs(votes)) @ fines, scatter / 2)
             self.scales_ = (spread / len(X) + RIDGE * deviations**2) ** -0.5
             self.centres_ = self._embed(centres)
-            graph = pair_graph(pairs, signs * (fines @ self.scales_**2).clip(0), len(X))
+            graph = pair_graph(pairs, votes * (fines @ self.scales_**2).clip(0), len(X))
             clusters, _ = assign_linked(graph, -2 * self._scores(X), clusters)
-            if clusters.tobytes() in seen:
-                return clusters
         raise FitError(f"MPCK-means did not settle in {MAX_ITERATIONS} rounds.")
 
     def _embed(self, X: Matrix) -> Matrix:

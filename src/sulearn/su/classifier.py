@@ -8,17 +8,12 @@ from sklearn.utils import Tags
 
 from sulearn.arrays import Features, Labels, Vector
 from sulearn.base import PairEstimator
-from sulearn.errors import UnusableDataError
-from sulearn.risk import check_prior, su_risk
-from sulearn.su.priors.estimate import estimate_prior
+from sulearn.risk import su_risk
+from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.su.rows import split_rows
 from sulearn.su.solvers.minimise import check_settings, minimise_risk, su_objective
 from sulearn.su.solvers.reference_qp import solve_reference_qp
 from sulearn.supervision import Supervision, as_supervision
-
-# About the error of an estimated prior. Nearer to 1/2 than this, the classes may well be balanced,
-# and then the pair members and the unlabeled rows differ only by noise.
-MIN_ESTIMATE_DISTANCE_FROM_HALF = 0.03
 
 _FLOATS = [np.float64, np.float32]
 
@@ -82,7 +77,7 @@ class SUClassifier(PairEstimator):
         X, known = self.check_input(
             X, y, accept_sparse="csr", dtype=_FLOATS, ensure_all_finite=False
         )
-        prior = self._estimate_prior(X, known) if self.prior is None else check_prior(self.prior)
+        prior = given_or_estimated(self.prior, X, known, self.random_state)
         weights = self._minimise(X, known, prior)
         self.coef_, self.intercept_ = weights[None, :-1], weights[-1:]
         self.prior_ = prior
@@ -129,13 +124,3 @@ class SUClassifier(PairEstimator):
         if self.solver == "cvxopt":
             return solve_reference_qp(su_objective(*rows, prior, self.alpha))
         return minimise_risk(*rows, prior, self.loss, self.alpha)
-
-    def _estimate_prior(self, X: Features, known: Supervision) -> float:
-        prior = estimate_prior(X, known, random_state=self.random_state)
-        if abs(prior - 0.5) < MIN_ESTIMATE_DISTANCE_FROM_HALF:
-            raise UnusableDataError(
-                f"The estimated prior, {prior:.3f}, cannot be told from 1/2, where the SU risk is "
-                "undefined. Use PairLikelihoodClassifier, which takes balanced classes, or pass "
-                "prior if you know it."
-            )
-        return prior

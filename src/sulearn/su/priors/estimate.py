@@ -6,9 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features
+from sulearn.errors import UnusableDataError
 from sulearn.registry import METHODS
+from sulearn.risk import check_prior
 from sulearn.su.priors.estimator import KernelMeanPrior
 from sulearn.supervision import Supervision
+
+# About the error of an estimated prior. Nearer to 1/2 than this, the classes may well be balanced,
+# and then the pair members and the unlabeled rows differ only by noise.
+MIN_ESTIMATE_DISTANCE_FROM_HALF = 0.03
 
 
 def estimate_prior(
@@ -45,6 +51,25 @@ def estimate_prior(
     if method not in ("km1", "km2"):
         raise ValueError(f"method must be 'pair-likelihood', 'km1' or 'km2', not {method!r}.")
     return KernelMeanPrior(method).fit(X, y).prior_
+
+
+def given_or_estimated(
+    prior: float | None,
+    X: Features,
+    known: Supervision,
+    random_state: int | np.random.RandomState | None,
+) -> float:
+    """Return a prior that the SU risk can use: ``prior`` or, if that is None, its estimate."""
+    if prior is not None:
+        return check_prior(prior)
+    prior = estimate_prior(X, known, random_state=random_state)
+    if abs(prior - 0.5) < MIN_ESTIMATE_DISTANCE_FROM_HALF:
+        raise UnusableDataError(
+            f"The estimated prior, {prior:.3f}, cannot be told from 1/2, where the SU risk is "
+            "undefined. Use PairLikelihoodClassifier, which takes balanced classes, or pass "
+            "prior if you know it."
+        )
+    return prior
 
 
 def _pair_likelihood_prior(
