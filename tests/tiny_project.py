@@ -57,7 +57,7 @@ class Project:
         return output
 
     def scores(self):
-        return [(self.folder / path).read_text() for path in SCORES]
+        return [path.read_text() for name in SCORES if (path := self.folder / name).exists()]
 
 
 def fitted(output):

@@ -4,108 +4,186 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
-from sulearn.baselines.task import Answer
 from sulearn.errors import FitError
-from sulearn.experiments.collect import score
 from sulearn.experiments.data.prepared import PreparedData
 from sulearn.experiments.draws import TestRows, draw_trial
 from sulearn.experiments.settings import Setting
-from sulearn.experiments.trial import run_trial
+from sulearn.experiments.trial import Oracle, Outcome, Protocol, run_trial
 from sulearn.registry import METHODS, Method
 
-LEAK_FREE = "sulearn.experiments.protocols.leak_free"
-SETTING = Setting(0.7, 400, 600)
-LABELS = np.repeat([1, -1], 1500)
-FEATURES = np.random.default_rng(0).normal(size=(3000, 3)) + 1.5 * LABELS[:, np.newaxis]
+SETTING = Setting(0.7, 100, 200)
+ANSWERS = Setting(n_items=90, n_answers=120)
+LABELS = np.repeat([1, -1], [1600, 1400])
+FEATURES = np.random.default_rng(0).normal(size=(3000, 3)) + 4 * LABELS[:, np.newaxis]
 DATA = PreparedData.from_arrays(FEATURES, LABELS)
-DRAW = draw_trial(LABELS, SETTING, TestRows(0, 50, 100), seed=0)
 
 
-def trial(method, data=DATA):
-    return replace(run_trial(method, LEAK_FREE, data, SETTING, DRAW, 3, su_prior=0.71), seconds=0)
+def draw(setting):
+    test_rows = TestRows(200) if setting.n_items else TestRows(0, 50, 100)
+    return draw_trial(LABELS, setting, test_rows, seed=0), test_rows
+
+
+def trial(method, setting=SETTING, data=DATA, flip_labels=False):
+    rows, test_rows = draw(setting)
+    protocol = Protocol("leak_free", test_rows, flip_labels)
+    estimate = 0.71 if method.needs_prior else None
+    return replace(run_trial(method, protocol, data, setting, rows, 3, estimate), seconds=0)
+
+
+class Split:
+    """Calls the larger side of the first column positive, unless told a prior under 1/2."""
+
+    def __init__(self, prior=None, n_classes=None, random_state=None):
+        self.prior, self.n_classes, self.random_state = prior, n_classes, random_state
+
+    def fit(self, X, known):
+        self.X, self.known = X, known
+        self.middle = (X[:, 0].min() + X[:, 0].max()) / 2
+        share = np.mean(X[known.sample, 0] > self.middle)
+        self.sign = np.sign(share - 0.5) * np.sign((self.prior or 1) - 0.5)
+        self.prior_ = self.prior or max(share, 1 - share)
+        self.labels_ = self.predict(X)
+
+    def predict_proba(self, X):
+        return expit(np.outer(50 * self.sign * (X[:, 0] - self.middle), [-1, 1]))
+
+    def predict(self, X):
+        return 2 * self.predict_proba(X).argmax(axis=1) - 1
 
 
 @pytest.fixture
-def as_method(monkeypatch):
-    def register(run, **options):
-        monkeypatch.setitem(sys.modules, "custom_method", SimpleNamespace(run=run))
-        return Method("custom_method", **options)
+def fitted():
+    return []
+
+
+@pytest.fixture
+def outside(monkeypatch, fitted):
+    """Register ``Split``, with some members changed, as a stranger's class."""
+
+    def fit(self, X, known):
+        fitted.append(self)
+        Split.fit(self, X, known)
+
+    def register(members=None, **traits):
+        mine = type("Mine", (Split,), {"fit": fit, **(members or {})})
+        monkeypatch.setitem(sys.modules, "mylab", SimpleNamespace(Mine=mine))
+        return Method("mylab:Mine", **traits)
 
     return register
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_every_method_runs_repeatably_and_blind_to_labels(name):
+def test_every_method_runs_as_its_entry_describes_it(name):
     method = METHODS[name]
-    outcome = trial(method)
+    setting = ANSWERS if method.needs_different else SETTING
+    outcome = trial(method, Setting(n_items=90, n_questions=30) if method.asks else setting)
     assert outcome.status == "ok", outcome.reason
-    assert trial(method) == outcome
     assert (outcome.prior is not None) == method.estimates_prior
     # Centred on the training rows, the pair members' mean is too short to outweigh its intercept.
     if name in ("majority", "su-double-hinge-as-published"):
-        assert outcome.accuracy == pytest.approx(0.7)
+        assert outcome.metrics["accuracy"] == pytest.approx(70)
     elif method.role != "prior" and name != "dimc":  # DIMC may cut along noise: see its docs
-        assert outcome.accuracy > 0.85
-
-    flipped = LABELS.copy()
-    flipped[DRAW.train] *= -1
-    assert (trial(method, replace(DATA, labels=flipped)) == outcome) == (method.role != "ceiling")
+        assert outcome.metrics["accuracy"] > 85
 
 
 @pytest.mark.parametrize(
-    ("options", "prior", "has_labels"),
+    ("traits", "prior", "n_classes", "kinds"),
     [
-        ({}, None, False),
-        ({"needs_prior": True}, 0.71, False),
-        ({"role": "given-prior"}, 0.7, False),
-        ({"role": "ceiling"}, 0.7, True),
+        ({}, None, None, {"same"}),
+        ({"needs_prior": True}, 0.71, None, {"same"}),
+        ({"needs_classes": True, "ignores_pairs": True}, None, 2, set()),
+        ({"role": "given-prior"}, 0.7, None, {"same"}),
+        ({"role": "ceiling"}, 0.7, None, {"same", "labels"}),
     ],
 )
-def test_a_method_is_shown_only_what_its_role_allows(as_method, options, prior, has_labels):
-    tasks = []
-    trial(as_method(lambda t: tasks.append(t) or Answer(np.ones(len(t.test), int)), **options))
-    assert (tasks[0].prior, tasks[0].labels is not None) == (prior, has_labels)
+def test_a_method_is_shown_only_what_its_entry_allows(
+    outside, fitted, traits, prior, n_classes, kinds
+):
+    trial(outside(**traits))
+    (mine,) = fitted
+    assert (mine.prior, mine.n_classes, mine.random_state) == (prior, n_classes, 3)
+    assert mine.known.kinds == kinds
+    assert mine.known.sample.tolist() == list(range(200, 400))
 
 
-def test_leak_free_training_rows_do_not_depend_on_any_other_row(as_method):
-    tasks = []
-    spy = as_method(lambda t: tasks.append(t) or Answer(np.ones(len(t.test), int)))
+def test_an_entrys_own_seed_stands(outside, fitted):
+    trial(outside(params={"random_state": 9}))
+    assert fitted[0].random_state == 9
+
+
+def test_supervision_that_a_method_cannot_use_is_never_dropped_unasked(outside):
+    outcome = trial(outside({"takes": {"same"}}), ANSWERS)
+    assert outcome.status == "failed"
+    assert "cannot use dissimilar pairs" in outcome.reason
+    assert trial(outside({"takes": {"same"}}, ignores_different=True), ANSWERS).status == "ok"
+
+
+def test_a_transductive_method_has_the_test_rows_outside_its_sample(outside, fitted):
+    assert trial(outside(transductive=True)).metrics["accuracy"] == pytest.approx(100)
+    assert (len(fitted[0].X), fitted[0].known.sample.max()) == (600, 399)
+
+
+def test_leak_free_training_rows_do_not_depend_on_any_other_row(outside, fitted):
+    train = draw(SETTING)[0].train
     gappy = FEATURES.copy()
-    gappy[DRAW.train[0], 0] = np.nan
+    gappy[train[0], 0] = np.nan
     shifted = gappy + 100
-    shifted[DRAW.train] = gappy[DRAW.train]
+    shifted[train] = gappy[train]
     for features in (gappy, shifted):
-        trial(spy, PreparedData.from_arrays(features, LABELS))
-    assert np.isfinite(tasks[0].train).all()
-    np.testing.assert_array_equal(tasks[0].train, tasks[1].train)
+        trial(outside(), data=PreparedData.from_arrays(features, LABELS))
+    assert np.isfinite(fitted[0].X).all()
+    np.testing.assert_array_equal(fitted[0].X, fitted[1].X)
 
 
-def test_a_numerical_failure_is_a_row_and_any_other_stops_the_job(as_method):
+@pytest.mark.parametrize("prior", [0.1, 0.3, 0.7])
+@pytest.mark.parametrize("traits", [{}, {"needs_prior": True}, {"role": "given-prior"}])
+def test_a_perfect_split_is_perfect_at_any_prior(outside, prior, traits):
+    metrics = trial(outside(estimates_prior=True, **traits), replace(SETTING, prior=prior)).metrics
+    assert [metrics[name] for name in ("accuracy", "auc")] == pytest.approx([100, 1])
+    assert metrics["calibration_error"] < 0.01
+    assert metrics["abs_error"] == abs(metrics["prior_bias"]) < 0.2
+
+
+def test_guessing_scores_the_larger_share():
+    outcome = trial(METHODS["majority"], replace(SETTING, prior=0.2))
+    assert outcome.metrics["accuracy"] == pytest.approx(80)
+
+
+@pytest.mark.parametrize(
+    ("prior", "flip_labels", "accuracy"), [(0.7, False, 0), (0.7, True, 100), (0.5, False, 100)]
+)
+def test_swapped_names_are_forgiven_only_where_stated(outside, prior, flip_labels, accuracy):
+    swapped = outside({"predict": lambda self, X: -Split.predict(self, X)})
+    outcome = trial(swapped, replace(SETTING, prior=prior), flip_labels=flip_labels)
+    assert outcome.metrics["accuracy"] == pytest.approx(accuracy)
+
+
+def test_a_clusterer_with_other_names_has_its_larger_cluster_called_positive(outside):
+    zero_is_larger = outside({"predict": lambda self, X: (1 - Split.predict(self, X)) // 2})
+    assert trial(zero_is_larger).metrics["accuracy"] == pytest.approx(100)
+
+
+def test_a_numerical_failure_is_a_row_and_any_other_stops_the_job(outside):
     def raising(error):
-        def run(task):
+        def fit(self, X, known):
             raise error
 
-        return as_method(run)
+        return outside({"fit": fit})
 
-    outcome = trial(raising(FitError("It collapsed.")))
-    assert (outcome.status, outcome.reason, outcome.accuracy) == ("failed", "It collapsed.", None)
+    assert trial(raising(FitError("It collapsed."))) == Outcome("failed", "It collapsed.")
     with pytest.raises(MemoryError):
         trial(raising(MemoryError()))
-    with pytest.raises(TypeError, match="must answer with"):
-        trial(as_method(lambda task: Answer(np.zeros(len(task.test), int))))
+    with pytest.raises(TypeError, match="must predict one of its classes"):
+        trial(outside({"predict": lambda self, X: np.ones(3)}))
 
 
-@pytest.mark.parametrize(
-    ("metric", "prior", "flip", "value"),
-    [
-        ("accuracy", 0.7, False, 30),
-        ("accuracy", 0.7, True, 70),
-        ("accuracy", 0.5, False, 70),
-        ("error", 0.7, False, 0.7),
-        ("abs_error", 0.7, False, 0.15),
-    ],
-)
-def test_metrics(metric, prior, flip, value):
-    outcome = {"setting": {"prior": prior}, "accuracy": 0.3, "prior": 0.55}
-    assert score(outcome, metric, flip) == value
+def test_the_oracle_errs_at_its_rate_stands_by_its_answers_and_keeps_count():
+    oracle = Oracle(LABELS, 4000, 0.2, 0)
+    pairs = np.random.default_rng(0).integers(3000, size=(2000, 2))
+    answers = oracle(pairs)
+    assert np.mean(answers != np.equal(*LABELS[pairs.T])) == pytest.approx(0.2, abs=0.03)
+    np.testing.assert_array_equal(oracle(pairs[:, ::-1]), answers)
+    with pytest.raises(FitError, match="more questions"):
+        oracle([(0, 1)])

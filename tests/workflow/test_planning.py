@@ -5,13 +5,13 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_project import REPOSITORY, TINY
-
 from sulearn.orchestration.blocks import plan_blocks, trials_of
 from sulearn.orchestration.code_digest import imported_modules
 from sulearn.orchestration.config import ConfigError, check_config
 from sulearn.orchestration.plan import plan_experiments
 from sulearn.orchestration.sources import locate
+from tiny_project import REPOSITORY, TINY
+
 from sulearn.registry import METHODS
 
 SCHEMA = yaml.safe_load((REPOSITORY / "workflow/schemas/config.schema.yaml").read_bytes())

@@ -1,14 +1,14 @@
 """A change reruns what it affects, and nothing else. The edits are made in a copy of the code."""
 
+import json
 import os
+import re
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 import pytest
-from openml_stand_in import two_blobs_arff
-from tiny_project import REPOSITORY, TINY, Project, fitted
-
-METHODS = [*TINY["methods"], "su-squared-true-prior"]
+from tiny_project import REPOSITORY, SCORES, Project, fitted
 
 
 @pytest.fixture(scope="module")
@@ -16,73 +16,79 @@ def project(tmp_path_factory):
     home = tmp_path_factory.mktemp("code")
     shutil.copy(REPOSITORY / "Snakefile", home)
     for folder in ("src", "workflow", "config", "profiles"):
-        shutil.copytree(REPOSITORY / folder, home / folder)
-    project = Project(home, home=home, experiments={"tiny": {**TINY, "methods": METHODS}})
+        shutil.copytree(REPOSITORY / folder, home / folder, ignore=lambda *_: ["local.yaml"])
+    project = Project(home, home=home, datasets=["alpha"], methods=["su-squared", "kmeans"])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(home / "src"))
-        project.run("tiny")
+        project.first_run = project.run("tiny", "--printshellcmds")
         yield project
 
 
 @contextmanager
-def rewritten(path, change):
+def edited(path, addition="\nEDITED = True\n"):
     """Change a file but not its time stamp, as restoring an older copy would."""
     before, stat = path.read_bytes(), path.stat()
     try:
-        path.write_bytes(change(before))
+        path.write_bytes(before + addition.encode())
         os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
         yield
     finally:
         path.write_bytes(before)
 
 
-def plan_after_edit(project, module, addition=b"\nEDITED = True\n"):
-    with rewritten(project.home / "src/sulearn" / module, lambda code: code + addition):
-        return project.run("tiny", "--dry-run")
+def test_a_run_shows_its_inputs_and_the_time_left(project):
+    assert "--path copies/alpha.arff" in project.first_run
+    assert "Time left: under a minute." in project.first_run
 
 
 def test_a_comment_reruns_nothing(project):
-    assert "Nothing to be done" in plan_after_edit(project, "baselines/kmeans.py", b"# why\n")
+    with edited(project.home / "src/sulearn/baselines/kmeans.py", "# why\n"):
+        assert "Nothing to be done" in project.run("tiny", "--dry-run")
 
 
-@pytest.mark.parametrize(
-    ("module", "methods"),
-    [
-        ("baselines/kmeans.py", {"kmeans"}),
-        ("solvers/squared.py", {"su-squared", "su-squared-true-prior"}),
-    ],
-)
-def test_an_edit_refits_the_methods_that_use_it(project, module, methods):
-    refits = fitted(plan_after_edit(project, module))
-    assert refits == {(method, name, "0-3") for method in methods for name in TINY["datasets"]}
+def test_an_edit_refits_the_methods_that_use_it(project):
+    with edited(project.home / "src/sulearn/su/solvers/squared.py"):
+        assert fitted(project.run("tiny", "--dry-run")) == {("su-squared", "alpha", "0-3")}
 
 
-def test_editing_a_plot_only_redraws(project):
-    plan = plan_after_edit(project, "reporting/figures/figure5.py")
+def test_editing_a_plot_or_touching_the_data_refits_nothing(project):
+    (project.folder / "copies/alpha.arff").touch()
+    with edited(project.home / "src/sulearn/reporting/figures/canvas.py"):
+        plan = project.run("tiny", "--dry-run")
     assert "Drawing figures/tiny" in plan
     assert not fitted(plan)
-    assert "Writing results/tiny/table.md" not in plan
 
 
-def test_replacing_a_data_file_refits_that_set(project):
-    with rewritten(project.folder / "copies/beta.arff", lambda _: two_blobs_arff(3)):
-        refits = fitted(project.run("tiny", "--dry-run"))
-    assert refits == {(method, "beta", "0-3") for method in METHODS}
+def test_snakemakes_own_report_holds_the_figure(project):
+    project.run("tiny", "--report", "run.html")
+    assert "tiny.png" in (project.folder / "run.html").read_text(encoding="utf-8")
 
 
-def test_a_new_seed_refits_everything(project):
-    refits = fitted(project.run("tiny", "--dry-run", "--config", "seed=1"))
-    assert len(refits) == len(METHODS) * len(TINY["datasets"])
+def test_a_printed_command_can_be_pasted(project):
+    command = re.search(r"Shell command: (.* fit .*KMeans.*)", project.first_run)[1]
+    output = project.folder / re.search(r"--fits (\S+)", command)[1]
+
+    def metrics():
+        return [row["metrics"] for row in json.loads(output.read_bytes())["outcomes"]]
+
+    before = metrics()
+    output.unlink()
+    subprocess.run(command, shell=True, cwd=project.folder, check=True)
+    assert metrics() == before
 
 
-@pytest.mark.parametrize("output", ["figures/tiny.png", "results/tiny/beta/scores.csv"])
-def test_a_deleted_output_is_remade_without_fitting(project, output):
-    (project.folder / output).unlink()
-    assert not fitted(project.run("tiny"))
-    assert (project.folder / output).exists()
+def test_a_seed_counts_when_snakemake_has_forgotten_the_last(project):
+    before = project.scores()
+    shutil.rmtree(project.folder / ".snakemake")
+    assert len(fitted(project.run(SCORES[0], "--config", "seed=1"))) == 2
+    assert project.scores() != before
+
+    shutil.rmtree(project.folder / ".snakemake")
+    assert not fitted(project.run(SCORES[0]))
+    assert project.scores() == before
 
 
-def test_a_mistyped_key_is_refused_before_any_job(project):
-    output = project.run("tiny", "--config", "trails=2", succeeds=False)
-    assert "Unknown key 'trails' in the config. Did you mean 'trials'?" in output
+def test_a_method_that_the_experiment_does_not_list_is_refused(project):
+    output = project.run("tiny", "--config", "methods=[kmeans,itml]", succeeds=False)
+    assert "`methods` names itml, which tiny does not list" in output
     assert "Traceback" not in output

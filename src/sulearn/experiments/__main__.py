@@ -38,15 +38,16 @@ STEPS = {
     "provenance": ("provenance:record_provenance", "runs provenance experiment"),
     "theory": ("theory.run:check_theory", "measurements provenance name seed repeats code"),
 }
-_JSON, _OPTIONAL = {"type": json.loads}, {"nargs": "?", "required": False}
-_LIST, _SWITCH = {"nargs": "*"}, {"action": "store_true", "required": False}
+_JSON, _INTEGER, _LIST = {"type": json.loads}, {"type": int}, {"nargs": "*"}
+_OPTIONAL = {"nargs": "?", "required": False}
+_SWITCH = {"action": "store_true", "required": False}
 # Any other option is one required string.
 OPTIONS: dict[str, dict[str, Any]] = {
     **dict.fromkeys(["source", "params", "test-rows", "methods", "provenance experiment"], _JSON),
     **dict.fromkeys(["priors", "prepare path", "prepare description"], _OPTIONAL),
     **dict.fromkeys(["traits", "metrics", "runs", "collect fits"], _LIST),
     **dict.fromkeys(["flip-labels", "all-classes"], _SWITCH),
-    **dict.fromkeys(["seed", "repeats", "attempts"], {"type": int}),
+    **dict.fromkeys(["seed", "repeats", "attempts"], _INTEGER),
     "origin": _JSON | _OPTIONAL,
     "timeout": {"type": float},
     "settings": {"type": Setting.parse, "nargs": "+"},

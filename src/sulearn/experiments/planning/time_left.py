@@ -1,4 +1,4 @@
-"""Say now and then how long a run still needs. Snakemake counts jobs, which differ a hundredfold."""
+"""Say how long a run still needs. Snakemake only counts jobs, which differ a hundredfold."""
 
 import sys
 import time
