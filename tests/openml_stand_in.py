@@ -55,6 +55,10 @@ class Handler(BaseHTTPRequestHandler):
     def description(self, data_id):
         fields = {
             "id": data_id,
+            "name": f"blobs{data_id}",
+            "version": 1,
+            "description": "Two blobs",
+            "format": "ARFF",
             "url": f"{self.server.origin}/download/{data_id}",
             "default_target_attribute": "kind",
             "md5_checksum": hashlib.md5(FILES[data_id]).hexdigest(),

@@ -160,14 +160,20 @@ def test_a_closed_port_and_a_busy_database_may_pass(server, fetch):
         (FIRST_ROWS, zipped(gzip.decompress(SUSY), ZIP_DEFLATED), None),
         (FIRST_ROWS, gzip.compress(zipped(SUSY)), "gzip"),
         (OPENML, gzip.compress(FILES[1]), "gzip"),
-        (OPENML, gzip.compress(gzip.compress(FILES[1])), "gzip"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_any_packing_gives_the_same_file(tmp_path, server, fetch, source, body, encoding):
     server.pages = dict.fromkeys(["/SUSY.csv.gz", "/download/1"], (200, body, encoding))
     fetch(source)
     assert_whole(tmp_path / "data", source)
+
+
+def test_an_arff_that_is_still_packed_is_never_stored(tmp_path, server, fetch):
+    server.pages["/download/1"] = 200, gzip.compress(gzip.compress(FILES[1])), "gzip"
+    with pytest.raises(OSError, match="Checksum"):
+        fetch(OPENML)
+    assert not list(tmp_path.iterdir())
 
 
 def test_susy_comes_from_the_archive_once_its_old_address_is_gone(tmp_path, server, fetch):
@@ -193,8 +199,13 @@ def serve_parquet(server, frame, listed=None, n_rows=4):
     server.pages["/1.pq"] = 200, frame.to_parquet()
     if listed:
         columns = [
-            {"name": name, "data_type": "nominal" if values else "numeric", "nominal_value": values}
-            for name, values in listed.items()
+            {
+                "index": i,
+                "name": name,
+                "data_type": "nominal" if values else "numeric",
+                "nominal_value": values,
+            }
+            for i, (name, values) in enumerate(listed.items())
         ]
         server.pages[FEATURES] = 200, xml("data_features", feature=columns)
         quality = {"name": "NumberOfInstances", "value": float(n_rows)}

@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 import numpy as np
 
 from sulearn.atomic import atomic_path, write_text
-from sulearn.experiments.data.openml import download_openml
+from sulearn.experiments.data.from_openml import download_openml
 from sulearn.experiments.data.transfer import (
     BadAnswerError,
     Client,

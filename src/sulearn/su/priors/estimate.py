@@ -75,7 +75,7 @@ def given_or_estimated(
 def _pair_likelihood_prior(
     X: Features, y: Supervision | ArrayLike, random_state: int | np.random.RandomState | None
 ) -> float:
-    model = METHODS["pair-likelihood"].build(random_state=random_state).fit(X, y)
+    model = METHODS["pair-likelihood"].build(n_classes=2, random_state=random_state).fit(X, y)
     if not model.prior_reliable_:
         warnings.warn(
             f"The estimated prior, {model.prior_:.2f}, is unreliable: the pairs say too little "
