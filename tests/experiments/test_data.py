@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from sulearn.orchestration.sources import locate
+from sulearn.experiments.planning.sources import locate
 
 from sulearn.experiments.data.prepare import label_rows, prepare_data
 from sulearn.experiments.data.prepared import PreparedData
@@ -26,6 +26,7 @@ def prepare(folder, file_name, text, description=None, **changes):
     path = folder / file_name
     path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
     source = {**SOURCE, "file": str(path), **changes}
+    source = {key: value for key, value in source.items() if value is not None}
     location = locate("mine", source, None)
     outputs = {"features": folder / "f.npy", "labels": folder / "l.npz"}
     where = {"reader": location.reader, "origin": location.origin, "path": path}
@@ -72,16 +73,50 @@ def test_an_entry_can_settle_what_the_table_reader_asks(tmp_path):
     np.testing.assert_array_equal(data.features[:, 0], [0, 2.5, np.nan, 0])
 
 
-def test_openml_s_description_supplies_ids_and_on_request_the_target(tmp_path):
-    description = tmp_path / "description.json"
-    description.write_text(
-        json.dumps({"target": "kind", "ignore": ["ID"], "origin": {"source": "x"}})
-    )
-    entry = {"target": "guess", "ignore": []}
-    data, _ = prepare(tmp_path, "d.arff", DENSE, description, **entry, target_from_openml=True)
+def described(folder, **facts):
+    path = folder / "description.json"
+    path.write_text(json.dumps({"origin": {"source": "x"}, **facts}))
+    return path
+
+
+@pytest.mark.parametrize("ignore", [["ID"], ["gone,ID"], ['"ID", "gone"']])
+def test_openml_s_ids_are_dropped_however_they_are_listed(tmp_path, ignore):
+    description = described(tmp_path, target="kind", ignore=ignore)
+    data, _ = prepare(tmp_path, "d.arff", DENSE, description, ignore=[])
     assert data.features.shape == (4, 3)
-    with pytest.raises(ValueError, match="no column 'guess'"):
-        prepare(tmp_path, "d.arff", DENSE, description, **entry)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "entry"),
+    [
+        ("kind", {"target": "guess", "target_from_openml": True}),
+        ("kind", {"target": None}),
+        ("colour", {"target": "kind"}),
+        (None, {"target": "kind", "target_from_openml": True}),
+        ("size,colour", {"target": "kind", "target_from_openml": True}),
+    ],
+)
+def test_the_target_is_openml_s_or_the_entry_s(tmp_path, theirs, entry):
+    data, _ = prepare(tmp_path, "d.arff", DENSE, described(tmp_path, target=theirs), **entry)
+    assert data.labels.tolist() == [-1, 1, -1, -1]
+
+
+def test_a_set_with_no_target_asks_for_one(tmp_path):
+    with pytest.raises(ValueError, match="no default target"):
+        prepare(tmp_path, "d.arff", DENSE, described(tmp_path, target=None), target=None)
+
+
+def test_a_source_keeps_its_classes_named_by_size(tmp_path):
+    text = HEADER.replace("{-1,1}", "{a,b,c}") + "".join(f"{k},1,2,red\n" for k in "cbbcac")
+    data, record = prepare(tmp_path, "d.arff", text, positive=None)
+    assert data.labels.tolist() == [1, 2, 2, 1, 3, 1]
+    assert (record["class_counts"], record["positives"]) == ([3, 2, 1], None)
+
+    data, _ = prepare(tmp_path, "d.arff", text, positive="a")
+    assert data.labels.tolist() == [-1, -1, -1, -1, 1, -1]
+    assert data.classes.tolist() == [1, 2, 2, 1, 3, 1]
+    with pytest.raises(ValueError, match="takes 1 value"):
+        prepare(tmp_path, "d.arff", text, positive=None, target="size")
 
 
 @pytest.mark.parametrize(

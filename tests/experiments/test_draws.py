@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sulearn.experiments.draws import TestRows, draw_trial, rows_needed, shortage
-from sulearn.experiments.settings import Setting, expand_grids
+from sulearn.experiments.settings import Setting, derive_seed, expand_grids
 
 LABELS = np.repeat([1, -1], 30_000)
 settings = st.builds(
@@ -15,6 +15,7 @@ settings = st.builds(
     pairing=st.sampled_from(["matched", "pick-a-row"]),
     random_partners=st.sampled_from([0.0, 0.2]),
     opposite_partners=st.sampled_from([0.0, 0.2]),
+    larger_share=st.sampled_from([None, 0.2]),
 )
 
 
@@ -38,6 +39,7 @@ def test_the_smallest_set_that_is_not_skipped_gives_disjoint_rows(setting, test,
     [
         ({}, 0.49 / 0.58, 1),
         ({"pairing": "pick-a-row"}, 0.7, 1),
+        ({"larger_share": 0.2}, 0.2, 1),
         ({"opposite_partners": 0.2}, 0.49 / 0.58, 0.8),
         ({"random_partners": 0.5}, 0.49 / 0.58, 0.5 + 0.5 * (0.49 * 0.7 + 0.09 * 0.3) / 0.58),
     ],
@@ -70,3 +72,54 @@ def test_grids_expand_in_one_order_without_repeats():
     again = {**small, "prior": 0.7, "random_partners": 0}
     assert expand_grids([small, again]) == [Setting(0.4, 5, 5), Setting(0.7, 5, 5)]
     assert Setting(0.7, 5, 5, random_partners=0).key == Setting(0.7, 5, 5).key
+
+
+def test_the_papers_draws_are_those_of_the_first_release():
+    setting = Setting(0.7, 2, 2)
+    assert setting.key == "0.7_2.0_2.0_matched_0.0_0.0"
+    draw = draw_trial(LABELS, setting, TestRows(2), derive_seed(0, "table4", "a", setting.key, 0))
+    assert [*draw.train, *draw.test] == [15332, 14632, 11474, 15891, 15718, 2527, 5090, 17450]
+    assert (draw.known.same.tolist(), draw.known.sample.tolist()) == ([[0, 2], [1, 3]], [4, 5])
+
+
+@given(settings)
+def test_a_setting_survives_the_command_line(setting):
+    assert Setting.parse(str(setting)) == setting
+
+
+THREE = np.repeat([1, 2, 3], [6000, 3000, 1000])
+
+
+@pytest.mark.parametrize(
+    ("options", "shares", "agreement"),
+    [
+        ({}, np.array([36, 9, 1]) / 46, 1),
+        ({"pairing": "pick-a-row", "wrong_answers": 0.2}, [0.6, 0.3, 0.1], 0.8),
+    ],
+)
+def test_similar_pairs_in_a_table(options, shares, agreement):
+    draw = draw_trial(THREE, Setting(n_items=3000, n_pairs=3000, **options), TestRows(500), seed=0)
+    first, second = THREE[draw.train][draw.known.same.T]
+    np.testing.assert_allclose(np.bincount(first)[1:] / 3000, shares, atol=0.03)
+    assert np.mean(first == second) == pytest.approx(agreement, abs=0.02)
+    assert np.all(np.diff(draw.known.same))
+
+
+def test_random_answers_are_wrong_as_often_as_the_setting_says():
+    setting = Setting(n_items=50, n_answers=5000, wrong_answers=0.3)
+    draw = draw_trial(THREE, setting, TestRows(500), seed=0)
+    pairs, same = draw.known.answers()
+    assert len(pairs) == 5000
+    assert np.all(np.diff(pairs))
+    assert np.mean(np.equal(*THREE[draw.train][pairs.T]) != same) == pytest.approx(0.3, abs=0.02)
+
+
+def test_a_small_set_keeps_a_third_of_its_rows_for_the_test():
+    setting = Setting(n_items=1500, n_answers=9)
+    draw = draw_trial(THREE[::100], setting, TestRows(500), seed=0)
+    assert (len(draw.train), len(draw.test), len({*draw.train, *draw.test})) == (66, 34, 100)
+    assert "two items a class" in shortage(np.arange(1, 9), setting, TestRows(500))
+
+
+def test_the_papers_design_skips_a_set_of_many_classes():
+    assert "two classes and has 3" in shortage(THREE, Setting(0.7, 5, 5), TestRows(5))

@@ -3,15 +3,11 @@ import sys
 
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
-from sulearn.orchestration.blocks import plan_blocks, trials_of
-from sulearn.orchestration.code_digest import imported_modules
-from sulearn.orchestration.config import ConfigError, check_config
-from sulearn.orchestration.plan import plan_experiments
-from sulearn.orchestration.sources import locate
-from tiny_project import REPOSITORY, TINY
-
+from sulearn.experiments.planning.code_digest import imported_modules
+from sulearn.experiments.planning.config import ConfigError, check_config
+from sulearn.experiments.planning.plan import plan_experiments
+from sulearn.experiments.planning.sources import locate
+from sulearn.experiments.planning.time_left import seconds_left
 from sulearn.registry import METHODS
 
 SCHEMA = yaml.safe_load((REPOSITORY / "workflow/schemas/config.schema.yaml").read_bytes())
@@ -27,6 +23,14 @@ def with_source(name, source):
     return {"sources": {**DEFAULTS["sources"], name: source}}
 
 
+def with_tiny(**changes):
+    return {"experiments": {"tiny": {**TINY, "datasets": ["magic"], **changes}}}
+
+
+def plans(change):
+    return plan_experiments(check_config({**DEFAULTS, **change}, SCHEMA))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -35,30 +39,35 @@ def with_source(name, source):
         ({"trials": 0}, "trials.*minimum"),
         ({"datadir": "x"}, "Did you mean 'data_dir'"),
         (with_source("mine", {**OWN, "postive": 1}), "Did you mean 'positive'"),
-        (with_source("mine", {**OWN, "openml_id": 3}), "exactly one of openml_id and file"),
+        (with_source("mine", {"target": "kind"}), "openml_id or its file"),
         (with_source("a b; rm", OWN), "letters, digits"),
         (with_source("mine", {**OWN, "experiments": ["table5"]}), "Unknown experiment"),
         ({"experiments": {"reference": TINY}}, "taken"),
         ({"experiments": {"t": {**TINY, "layout": "table4"}}}, "one setting"),
+        (with_tiny(metric=["auc", "f1"]), "'f1' is not one of.*balanced_accuracy"),
+        (with_tiny(settings=[{"n_items": 9, "n_pairs": 9, "prior": 0.7}]), "Unknown key 'prior'"),
+        (with_tiny(settings=[{"n_items": 9}]), "n_pairs, n_answers or n_questions"),
+        (with_tiny(methods=["npu"]), "npu needs a setting with n_questions"),
+        ({"estimators": {"mine": {"class": "mylab.Mine"}}}, "module:Class"),
+        ({"estimators": {"mine": {"class": "absent:Mine"}}}, "no module 'absent'"),
+        ({"estimators": {"kmeans": {"class": "sulearn:SUClassifier"}}}, "built-in method"),
     ],
 )
 def test_a_mistake_in_the_config_is_named(change, message):
     with pytest.raises(ConfigError, match=message):
-        check_config({**DEFAULTS, **change}, SCHEMA)
+        plans(change)
 
 
 def test_one_entry_puts_a_data_set_into_every_experiment_but_the_demo():
-    plans = plan_experiments(check_config({**DEFAULTS, **with_source("mine", OWN)}, SCHEMA))
-    joined = {name for name, plan in plans.items() if "mine" in plan.datasets}
-    assert joined == {"table4", "figure4", "figure5", "benchmark", "robustness", "hard-cases"}
+    for name, plan in plans(with_source("mine", OWN)).items():
+        assert ("mine" in plan.datasets) != name.startswith("demo-")
 
 
 def test_an_experiment_of_your_own_changes_no_other():
-    config = {**DEFAULTS, **with_source("mine", OWN)}
-    extra = {**TINY, "datasets": ["mine", "magic"]}
-    plans = plan_experiments({**config, "experiments": {**config["experiments"], "extra": extra}})
-    assert plans.pop("extra").datasets == ["mine", "magic"]
-    assert plans == plan_experiments(config)
+    extra = {**DEFAULTS["experiments"], "extra": {**TINY, "datasets": ["mine", "magic"]}}
+    found = plans({**with_source("mine", OWN), "experiments": extra})
+    assert found.pop("extra").datasets == ["mine", "magic"]
+    assert found == plans(with_source("mine", OWN))
 
 
 def test_the_shipped_data_sets_enter_only_the_experiments_that_list_them():
@@ -66,23 +75,42 @@ def test_the_shipped_data_sets_enter_only_the_experiments_that_list_them():
         assert plan.datasets == DEFAULTS["experiments"][name]["datasets"]
 
 
-def test_the_benchmark_runs_every_registered_method():
-    assert set(DEFAULTS["experiments"]["benchmark"]["methods"]) == set(METHODS)
+def test_every_registered_method_is_in_a_full_experiment():
+    full = [plan for name, plan in plans({}).items() if not name.startswith("demo-")]
+    assert {method for plan in full for method in plan.listed} == set(METHODS)
 
 
-@given(st.lists(st.tuples(st.integers(1, 60), st.integers(1, 25)), min_size=1, max_size=6))
-def test_blocks_cover_the_trials_once_and_a_past_run_never_needs_new_ones(runs):
-    existing = set()
-    for n_trials, block_size in runs:
-        blocks = plan_blocks(n_trials, block_size, existing)
-        assert [trial for block in blocks for trial in trials_of(block)] == list(range(n_trials))
-        existing |= set(blocks)
-        assert plan_blocks(n_trials, block_size, existing) == blocks
-    assert all(set(plan_blocks(*run, existing)) <= existing for run in runs)
+def test_a_list_of_parameters_is_swept_and_numbers_come_back_from_text():
+    params = {"lam": ["1e-3", "0.1"], "loss": "squared", "verbose": "False"}
+    entry = {"class": "sulearn:SUClassifier", "params": params, "experiments": ["tiny"]}
+    plan = plans({"estimators": {"mine": entry}, **with_tiny(methods=[], trials="3")})["tiny"]
+    assert plan.describe()["methods"] == ["mine(lam=0.001)", "mine(lam=0.1)"]
+    assert plan.variants[0].method.params == {"lam": 0.001, "loss": "squared", "verbose": False}
+    assert plan.trials == 3
 
 
-def test_more_trials_keep_a_short_last_block():
-    assert plan_blocks(70, 20, plan_blocks(50, 20)) == ["0-19", "20-39", "40-49", "50-59", "60-69"]
+@pytest.mark.parametrize(
+    ("su_prior", "role", "given"), [("given", "given-prior", ["prior"]), ("km2", "label-free", [])]
+)
+def test_a_method_is_marked_by_what_it_is_really_told(su_prior, role, given):
+    described = plans(with_tiny(su_prior=su_prior))["tiny"].describe()
+    assert (described["roles"]["su-squared"], described["given"]["su-squared"]) == (role, given)
+    assert described["given"]["kmeans"] == ["classes"]
+
+
+@pytest.mark.parametrize(("name", "reader"), [("susy", "read_susy"), ("magic", "read_table")])
+def test_a_local_file_replaces_one_built_in_source(tmp_path, name, reader):
+    (tmp_path / "copy.csv").write_text("a")
+    merged = {**DEFAULTS["sources"][name], "file": "copy.csv"}
+    source = check_config({**DEFAULTS, **with_source(name, merged)}, SCHEMA)["sources"][name]
+    found = locate(name, source, None, start=tmp_path)
+    assert (found.download, found.path) == (None, tmp_path / "copy.csv")
+    assert found.reader.endswith(reader)
+
+
+def test_the_time_left_starts_from_the_costs_and_then_follows_the_pace():
+    assert seconds_left(done=0, total=600, elapsed=0, cores=2) == 300
+    assert seconds_left(done=9000, total=12000, elapsed=18000, cores=2) == pytest.approx(6000, 0.01)
 
 
 def test_data_dir_never_falls_back_or_guesses(tmp_path):
@@ -101,19 +129,24 @@ def loaded_by(statement):
     return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
-def test_no_method_depends_on_another_baseline():
-    modules = {method.module for method in METHODS.values()}
-    assert all(imported_modules(module) & modules == {module} for module in modules)
+def test_a_fit_depends_on_no_drawing_planning_or_unrelated_method():
+    far = ("sulearn.reporting", "sulearn.cli", "sulearn.experiments.planning", "sulearn.tabular")
+    for name, method in METHODS.items():
+        modules, _ = imported_modules("sulearn.experiments.fit", method.estimator)
+        assert method.estimator.partition(":")[0] in modules
+        assert not [module for module in modules if module.startswith(far)], name
+        if name in ("su-squared", "km2", "kmeans"):
+            assert not [module for module in modules if "pair_likelihood" in module], name
 
 
 def test_the_digest_covers_what_python_imports_and_the_library_stays_light():
-    module = "sulearn.su.classifier"
-    loaded = loaded_by(f"import {module}")
+    loaded = loaded_by("import sulearn.su.classifier")
     files = {name for name in loaded if (REPOSITORY / f"src/{name.replace('.', '/')}.py").exists()}
     assert len(files) > 3
-    assert files <= imported_modules(module)
-    assert not loaded_by("from sulearn import *") & {"snakemake", "openml", "matplotlib"}
+    assert files - {"sulearn.registry"} <= imported_modules("sulearn:SUClassifier")[0]
+    assert not loaded_by("from sulearn import *") & {"snakemake", "requests", "matplotlib"}
 
 
 def test_planning_imports_nothing_heavy():
-    assert not loaded_by("import sulearn.orchestration.view_jobs") & {"numpy", "pandas", "sklearn"}
+    loaded = loaded_by("import sulearn.experiments.planning.fits, sulearn.reporting.layouts")
+    assert not loaded & {"numpy", "pandas", "sklearn"}

@@ -75,6 +75,8 @@ $defs:
       encoding: {type: string}
       separator: {type: string, minLength: 1, maxLength: 1}
       sheet: {type: string}
+      quotes: {enum: [obey, ignore]}
+      match_case: {$ref: "#/$defs/names"}
       first_features: {$ref: "#/$defs/count"}
       features: {$ref: "#/$defs/count"}
       rows: {$ref: "#/$defs/count"}
@@ -84,6 +86,8 @@ $defs:
     type: object
     additionalProperties: false
     required: [class]
+    if: {required: [role], properties: {role: {const: prior}}}
+    then: {required: [estimates_prior]}
     properties:
       class:
         description: Write it as module:Class.

@@ -109,8 +109,7 @@ def _apply_description(source: dict[str, Any], description: dict[str, Any]) -> d
 
     OpenML may join a list with commas, name absent columns, and give no target or several.
     """
-    marked = description.get("ignore") or []
-    marked = [marked] if isinstance(marked, str) else list(filter(None, marked))
+    marked = description.get("ignore", [])
     parts = [part.strip(" \"'") for names in marked for part in names.split(",")]
     applied = {**source, "ignore_if_present": [*marked, *parts]}
     target = description.get("target")

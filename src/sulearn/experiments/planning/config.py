@@ -1,6 +1,7 @@
 """Check the workflow's config, and refuse a mistake at once with the valid names."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -13,7 +14,8 @@ from sulearn.registry import METHODS
 
 # These keys hold text, whatever it looks like.
 _TEXT = {"datasets", "methods", "data_dir", "file", "target", "positive", "ignore", "categorical"}
-_TEXT |= {"missing", "sheet", "separator", "encoding", "label"}
+_TEXT |= {"missing", "sheet", "separator", "encoding", "label", "match_case"}
+_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 
 
 class ConfigError(SystemExit):
@@ -52,10 +54,8 @@ def _typed(value: Any) -> Any:
         return {key: item if key in _TEXT else _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
-    try:
-        return json.loads(value.lower()) if isinstance(value, str) else value
-    except ValueError:
-        return value
+    is_literal = isinstance(value, str) and _LITERAL.fullmatch(value.lower())
+    return json.loads(value.lower()) if is_literal else value
 
 
 def _check_estimator(name: str, target: str) -> None:

@@ -67,9 +67,7 @@ class Experiment:
             "methods": list(named),
             "roles": {name: v.method.role for name, v in named.items()},
             "given": {name: v.given for name, v in named.items()},
-            "labels": {
-                name: f"{v.label} {v.suffix}".strip() for name, v in named.items() if v.label
-            },
+            "labels": {name: v.label + v.suffix for name, v in named.items() if v.label},
             "variants": {
                 name: {"method": v.base, "params": v.swept} for name, v in named.items() if v.swept
             },
@@ -84,8 +82,8 @@ def plan_experiments(config: dict[str, Any]) -> dict[str, Experiment]:
 
 def _plan(name: str, config: dict[str, Any]) -> Experiment:
     entry = config["experiments"][name]
-    by_default = [] if name.startswith(DEMO_PREFIX) else [name]
-    all_datasets = _with_joiners(entry["datasets"], config["sources"], name, by_default)
+    default = [] if name.startswith(DEMO_PREFIX) else [name]
+    all_datasets = _with_joiners(entry["datasets"], config["sources"], name, default)
     listed = _with_joiners(entry["methods"], config["estimators"], name, [])
     datasets = [d for d in all_datasets if d in (config["datasets"] or all_datasets)]
     methods = [m for m in listed if m in (config["methods"] or listed)]
@@ -122,12 +120,10 @@ def _plan(name: str, config: dict[str, Any]) -> Experiment:
 
 
 def _with_joiners(
-    listed: list[str], entries: dict[str, Any], experiment: str, by_default: list[str]
+    listed: list[str], entries: dict[str, Any], experiment: str, default: list[str]
 ) -> list[str]:
     """Add the data sets or methods whose own entries name the experiment."""
-    joiners = [
-        n for n in sorted(entries) if experiment in entries[n].get("experiments", by_default)
-    ]
+    joiners = [n for n in sorted(entries) if experiment in entries[n].get("experiments", default)]
     return list(dict.fromkeys([*listed, *joiners]))
 
 
