@@ -1,6 +1,7 @@
 """Put columns of any unit, spread and tail weight on one footing, without labels."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,8 @@ _LINEAR_RANGE = 3.0
 # No column is stretched further than a 0/1 column is by coding it as -1/+1.
 _LEAST_SPREAD = np.arcsinh(1 / _LINEAR_RANGE) / 2
 _MAX_DENSE_ROWS = 50_000
+_EMBEDDING_VARIANCE = 10.0  # so that a text or a vector weighs as much as ten numeric columns
+_FAR = 1e4  # a width, in deviations, at which the transform is a straight line
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,16 @@ class FeatureScaling:
         if len(X) > _MAX_DENSE_ROWS:
             X = X[np.random.default_rng(0).choice(len(X), _MAX_DENSE_ROWS, replace=False)]
         return cls(*_fit_dense(X))
+
+    def keeping_distances(self, X: Matrix, embeddings: Iterable[slice]) -> Self:
+        """Scale each of some blocks of columns by one factor, since its geometry is its meaning."""
+        center, width, gain, offset = arrays = np.array(astuple(self))
+        for block in embeddings:
+            vectors = X[:: 1 + len(X) // _MAX_DENSE_ROWS, block]
+            if deviation := np.sqrt(vectors.var(axis=0).sum()):
+                center[block], width[block] = vectors.mean(axis=0), _FAR * deviation
+                gain[block], offset[block] = _FAR * np.sqrt(_EMBEDDING_VARIANCE), 0.0
+        return type(self)(*arrays)
 
     @property
     def origin(self) -> Vector:

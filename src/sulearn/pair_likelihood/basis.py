@@ -63,7 +63,7 @@ class Basis:
         self._linear_map = np.hstack([components, own_map])
         labels = [(COMPONENTS, NO_COLUMN)] * components.shape[1] + [(COLUMNS, j) for j in own]
 
-        numeric = [] if linear else [j for j in own if len(np.unique(rows[:, j])) >= len(_KNOTS)]
+        numeric = [] if linear else [j for j in own if _can_curve(rows[:, j])]
         self._curved = np.array(numeric[:_MAX_CURVES], dtype=int)
         curves = [_principal(bump(rows[:, [j]], _KNOTS), _FEATURES_PER_CURVE) for j in self._curved]
         self._curve_map = block_diag(np.empty((0, 0)), *curves) / np.sqrt(len(own))
@@ -161,6 +161,11 @@ def _components(rows: Features, rng: np.random.Generator) -> Matrix:
     rank = min(_N_COMPONENTS, *rows.shape)
     span = randomized_svd(rows, rank, n_iter=2, random_state=rng.integers(2**31))[2].T
     return span @ _principal(rows @ span, rank)
+
+
+def _can_curve(column: Vector) -> bool:
+    """Whether a column has enough values, and reaches far enough among the knots, to need a curve."""
+    return column.var() > 0.25 and len(np.unique(column)) >= len(_KNOTS)
 
 
 def _landmarks(rows: Matrix, rng: np.random.Generator) -> Matrix:

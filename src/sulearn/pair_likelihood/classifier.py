@@ -2,14 +2,13 @@
 
 import logging
 import warnings
-from dataclasses import replace
+from copy import deepcopy
 from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
@@ -68,6 +67,8 @@ class PairLikelihoodClassifier(PairEstimator):
         of its class. "uneven" ones come from the classes in any proportion. "auto" weighs all three.
     positive : {"larger", "smaller"}, default="larger"
         Which of two classes to call +1, if no label names them.
+    encoder : FrameEncoder, optional
+        How to read a data frame's columns. A copy is used, which is fitted unless it already is.
     verbose : bool, default=False
         Log progress to the ``sulearn`` logger at level INFO instead of DEBUG.
     random_state : int, RandomState or None, default=None
@@ -121,6 +122,7 @@ class PairLikelihoodClassifier(PairEstimator):
         kernel: Literal["auto", "linear"] = "auto",
         pairing: Literal["auto", "matched", "pick-a-row", "uneven"] = "auto",
         positive: Literal["larger", "smaller"] = "larger",
+        encoder: FrameEncoder | None = None,
         verbose: bool = False,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -128,12 +130,11 @@ class PairLikelihoodClassifier(PairEstimator):
         self.kernel = kernel
         self.pairing = pairing
         self.positive = positive
+        self.encoder = encoder
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(
-        self, X: Features, y: Supervision | ArrayLike, encoder: FrameEncoder | None = None
-    ) -> Self:
+    def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Learn from what is known about the rows of ``X``.
 
         Parameters
@@ -141,8 +142,6 @@ class PairLikelihoodClassifier(PairEstimator):
         X : array, sparse matrix or data frame of shape (n_items, n_columns)
             A frame may hold categories, dates, text and gaps.
         y : Supervision, or pair numbers from ``stack_su``
-        encoder : FrameEncoder, optional
-            To use for a frame in place of the default one. It is fitted here.
 
         Raises
         ------
@@ -157,8 +156,10 @@ class PairLikelihoodClassifier(PairEstimator):
         self.encoder_ = None
         if hasattr(X, "iloc"):
             known = as_supervision(y, len(validate_data(self, X, skip_check_array=True)))
-            self.encoder_ = encoder or FrameEncoder()
-            X = self.encoder_.fit_transform(X)
+            self.encoder_ = deepcopy(self.encoder) or FrameEncoder()
+            if not hasattr(self.encoder_, "columns_"):
+                self.encoder_.fit(X)
+            X = self.encoder_.transform(X)
         else:
             X, known = self.check_input(X, y, accept_sparse="csr", dtype="numeric")
         # Sampling amplifies rounding, which would otherwise depend on the number of threads.
@@ -214,6 +215,9 @@ class PairLikelihoodClassifier(PairEstimator):
         class_range = self._class_range(len(set(known.labels.values())))
         self._report("Checking the pairs", 0.0)
         scaling = FeatureScaling.fit(X)
+        if encoder := self.encoder_:
+            embeddings = [encoder.slices_[c.name] for c in encoder.columns_ if c.embedded]
+            scaling = scaling.keeping_distances(X, embeddings)
         originals: Any = slice(None)
         if holds_copies:
             known, originals = merge_copies(X, known, scaling)

@@ -92,7 +92,7 @@ class Posterior:
         stiffness = 3 + 0.6 * (n_classes - 1) * (loadings**2).sum(axis=0)
         units = [
             (self._scale_deviation**-2 + stiffness) ** -0.5,
-            np.full(n_classes - 1, 2.7 * np.sqrt((n_classes - 1) / max(graph.n_nodes / 2, 100))),
+            np.full(n_classes - 1, max(graph.n_nodes / 10, 20) ** -0.5),
             habit_units(graph, n_classes),
         ]
         self._units = np.concatenate(units)
