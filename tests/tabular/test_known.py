@@ -41,6 +41,8 @@ def known_from(items_from, write):
         "Alike, I think\n\nleft,right\n" + BODY,
         "Batch, 7\n\nleft,right\n" + BODY,
         "My pairs\n" + BODY,
+        "left,right,why\n(id),(id),\n" + BODY.replace("\n", ",size\n"),
+        BODY.replace(",7", ",7.0"),
         BODY.replace(",", " ; ").replace("\n", "\r\n\r\n"),
         BODY.replace(",", "\t").encode("utf-16"),
         BODY.replace("A1", "a1"),
@@ -145,6 +147,25 @@ def test_the_file_of_sulearn_ask(items_from, write):
     assert read_answers(write(header), index, ReadOptions()).pairs.shape == (0, 2)
 
 
+def test_answers_survive_a_spreadsheet_that_drops_zeros(items_from, write):
+    index = items_from("id,x\n001,5\n002,7\n03,9\n003,1\n").index
+    with pytest.warns(UserWarning, match="'1' is read as '001'"):
+        answers = read_answers(write("first,second,same\n1,2,no\n"), index, ReadOptions())
+    assert answers.pairs.tolist() == [[0, 1]]
+    for content in ("first,second,same\n1,3,no\n", "first,second\n1,2\n"):
+        with pytest.raises(ValueError, match="ids that are not in"):
+            read_answers(write(content), index, ReadOptions())
+
+
+@pytest.mark.parametrize(
+    "content", ["id,household\n1,17\n2,17\n3,9\n", "tag,label\n4,1\n5,-1\n6,1\n"]
+)
+def test_a_header_gives_away_a_short_file_of_groups(known_from, content):
+    with pytest.raises(ValueError, match="--groups or --labels"):
+        known_from(pairs=content)
+    assert len(known_from(pairs="id,partner\n1,17\n2,17\n3,9\n").supervision.same) == 3
+
+
 @pytest.mark.parametrize("header", ["id,group\n", "id,pile\n", ""])
 @pytest.mark.parametrize("prefix", ["", "pile "])
 def test_groups_are_never_taken_for_pairs(known_from, header, prefix):
@@ -166,6 +187,7 @@ def test_pairs_around_a_few_items_are_still_pairs(known_from):
     "content",
     [
         "id,class\n3,dwarf\n5,\n7,tall\n8,NA\n",
+        "id,kind,remarks\n3,dwarf,wilted\n7,tall,\n9,#REF!,\n",
         "7,tall\n3,dwarf\n3,dwarf\n",
         "My labels\n\nLabel;who;Parcel\ndwarf;a;3\ntall;b;7\n",
     ],

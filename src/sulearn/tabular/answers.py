@@ -36,6 +36,7 @@ _ANSWER_NAME = re.compile("same|answer|match|similar|alike|differ|verdict|duplic
 _OPPOSITE_NAME = re.compile(r"diff|dissimilar|\bnot\b|mismatch|unlike")
 _NOTE_NAME = re.compile(r"\b(by|who|annotator|reviewer|checker|rater|batch|source|date|desk)\b")
 _CLASS_NAME = re.compile("group|cluster|class|label|category")
+_PARTNER_NAME = re.compile("partner|pair|match|other|similar|like|same|with|twin|second|dup|id")
 _NOT_PAIRS = "If it gives each id a group or a class, pass it as --groups or --labels."
 
 
@@ -75,7 +76,11 @@ def read_answers(
     position = None if answer is None else table.position(answer)
     if not columns and table.matches("first") and table.matches("second"):
         columns = ["first", "second"]
-    id_columns = list(map(table.position, columns)) if columns else _id_columns(listing, position)
+    id_columns = (
+        list(map(table.position, columns))
+        if columns
+        else _id_columns(listing, items.column, position)
+    )
 
     if position is None:
         for other in sorted(set(range(len(table.names))) - set(id_columns)):
@@ -83,11 +88,12 @@ def read_answers(
         verdicts = np.full(len(table), SAME)
     else:
         verdicts = _read_verdicts(table, position)
-    pairs = items.look_up(table, id_columns)
+    # Answers are typed into a spreadsheet, which drops the zeros when it saves a CSV file.
+    pairs = items.look_up(table, id_columns, mend_zeros=answer is not None)
     return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings)
 
 
-def _id_columns(listing: Listing, answer: int | None) -> list[int]:
+def _id_columns(listing: Listing, id_name: str, answer: int | None) -> list[int]:
     table = listing.table
     found = [j for j in listing.known if j != answer]
     if len(found) > 2:
@@ -99,7 +105,9 @@ def _id_columns(listing: Listing, answer: int | None) -> list[int]:
             f"{table.source} needs exactly two columns of the items' ids, but has {len(found)}. "
             f"Check the file, or name the two with --pair-columns. {_NOT_PAIRS}"
         )
-    if answer is None and any(_holds_groups(listing, *order) for order in (found, found[::-1])):
+    if answer is None and any(
+        _holds_groups(listing, id_name, *order) for order in (found, found[::-1])
+    ):
         raise ValueError(
             f"{table.source} doesn't look like pairs. {_NOT_PAIRS} If it does hold pairs, name "
             "its columns first and second."
@@ -107,7 +115,7 @@ def _id_columns(listing: Listing, answer: int | None) -> list[int]:
     return found
 
 
-def _holds_groups(listing: Listing, members: int, groups: int) -> bool:
+def _holds_groups(listing: Listing, id_name: str, members: int, groups: int) -> bool:
     """Tell whether a column names groups. Their numbers may well be ids too."""
     table = listing.table
     if not listing.known[members] or (
@@ -116,12 +124,13 @@ def _holds_groups(listing: Listing, members: int, groups: int) -> bool:
         return False
     if listing.known[groups] < listing.known[members] / 2:
         return True
-    names = table.text(groups)
-    if not names.str.fullmatch(r"\d{1,9}").all():
+    keys, name = _keys(table, groups), name_key(table.names[groups])
+    if not keys.str.fullmatch(r"-?[0-9]{1,9}").all():
         return False
-    if _CLASS_NAME.search(name_key(table.names[groups])):
+    describes_ids = members in table.matches(id_name) and not _PARTNER_NAME.search(name)
+    if _CLASS_NAME.search(name) or (describes_ids and name_key(id_name) not in name):
         return True
-    numbers = names.astype(int).unique()
+    numbers = keys.astype(int).unique()
     counts_up = numbers.min() <= 1 and np.ptp(numbers) + 1 == len(numbers) < len(table)
     repeats = len(table) >= _FEW_ROWS and (counts_up or len(numbers) <= len(table) / 2)
     return repeats and table.text(members).nunique() >= 0.9 * len(table)

@@ -1,6 +1,7 @@
 """Ids, which are text: reading them, looking them up, and what can be wrong with them."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -72,19 +73,29 @@ class IdIndex:
                 f"{table.source} repeats ids: {repeats}. Give each item an id of its own."
             )
         self._exact = {text: position for position, text in enumerate(ids.tolist())}
-        self._caseless: dict[str, int] = {}
-        for text, position in self._exact.items():
-            key = text.casefold()
-            self._caseless[key] = UNKNOWN if key in self._caseless else position
+        self._loose = _unique_keys(map(_loose_key, self._exact))
 
     def find(self, ids: Iterable[str]) -> Indices:
         """Return each id's position among the items, or ``UNKNOWN``."""
         return np.fromiter((self._find(_composed(text)) for text in ids), int)
 
-    def look_up(self, table: Table, columns: Sequence[int]) -> Indices:
-        """Return the positions of the ids in some of a table's columns, or name the unknown."""
+    def look_up(self, table: Table, columns: Sequence[int], mend_zeros: bool = False) -> Indices:
+        """Return the positions of the ids in some of a table's columns, or name the unknown.
+
+        With ``mend_zeros``, a 7 that is no id stands for the only one like 007.
+        """
         ids = [table.text(column).tolist() for column in columns]
         positions = np.column_stack([self.find(column) for column in ids])
+        if mend_zeros and (lost := np.argwhere(positions == UNKNOWN)).size:
+            bare = _unique_keys(str(int(text)) if text.isdecimal() else text for text in self.ids)
+            positions[tuple(lost.T)] = [bare.get(ids[side][row], UNKNOWN) for row, side in lost]
+            if (positions != UNKNOWN).all():
+                row, side = lost[0]
+                warnings.warn(
+                    f"Ids in {table.source} have lost their leading zeros, so "
+                    f"{quote(ids[side][row])} is read as {quote(self.ids[positions[row, side]])}.",
+                    stacklevel=2,
+                )
         if unknown := [
             f"{quote(ids[side][row]) if ids[side][row] else 'an empty cell'} "
             f"(row {table.row_numbers[row]})"
@@ -97,6 +108,21 @@ class IdIndex:
         return positions
 
     def _find(self, text: str) -> int:
-        position = self._exact.get(text, self._caseless.get(text.casefold(), UNKNOWN))
+        if text in self._exact:
+            return self._exact[text]
+        position = self._loose.get(_loose_key(text), UNKNOWN)
         # Our own outputs put an apostrophe before an id that looks like a formula.
         return self._exact.get(text[1:], UNKNOWN) if position < 0 and text[:1] == "'" else position
+
+
+def _loose_key(text: str) -> str:
+    """Pass over letter case, and the ``.0`` that one gap gives a column of whole numbers."""
+    return text.casefold().removesuffix(".0" if text[:-2].isdigit() else "")
+
+
+def _unique_keys(keys: Iterable[str]) -> dict[str, int]:
+    """Return each key's position, or ``UNKNOWN`` for one that recurs."""
+    positions: dict[str, int] = {}
+    for position, key in enumerate(keys):
+        positions[key] = UNKNOWN if key in positions else position
+    return positions

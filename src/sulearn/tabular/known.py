@@ -20,6 +20,7 @@ from sulearn.tabular.values import GAP_WORDS
 
 _NO_GROUP = {*GAP_WORDS, *UNSURE_WORDS, "unknown"}
 _NO_CLASS = _NO_GROUP - {"none", "-", "unknown", "maybe", "skip"}
+_SHEET_ERROR = "#[A-Z/0]+[!?]"
 _NAMES = {"group": "group|cluster", "class": "class|label"}
 
 
@@ -128,14 +129,16 @@ def _read_entries(
     if listing.has_names and any(names_a_pair(table.names[key], table.names[j]) for j in others):
         raise ValueError(f"{table.source} looks like a list of pairs. Pass it as --pairs.")
     if len(others) > 1:
-        others = [j for j in others if re.search(_NAMES[noun], name_key(table.names[j]))]
+        headed = {j: name_key(table.names[j]) for j in others}
+        named = [j for j in others if re.search(_NAMES[noun], headed[j])]
+        others = named or [j for j in others if not re.search("note|remark|comment", headed[j])]
     if len(others) != 1:
         raise ValueError(
             f"{table.source} needs a column of ids and one that gives each a {noun}. If it has "
             f"further columns, head only that one {noun!r}."
         )
     text, positions = table.text(others[0]), items.look_up(table, [key])[:, 0]
-    text = text.mask(text.str.lower().isin(gaps), "")
+    text = text.mask(text.str.lower().isin(gaps) | text.str.fullmatch(_SHEET_ERROR), "")
     names = unify_spellings(text, table.source, "If they differ in meaning, rename one.")
     entries = pd.DataFrame({"item": positions, "name": names}).set_axis(table.row_numbers).dropna()
     if entries.empty:

@@ -51,10 +51,14 @@ def read_listing(
             f"Choose one with {sheet_option}."
         )
     sheet, headings, known = (found or listings)[0]
-    header = len(headings) - 1
-    if headings and sum(map(bool, sheet.row(header))) < 2:  # only a title
-        sheet, header = sheet.take(np.arange(header + 1, len(sheet))).require_rows(), -1
-    return Listing(sheet.under(sheet.header(header)), headings, known)
+    body = sheet.take(np.arange(len(headings), len(sheet)))
+    # The header is the heading that names most columns: not a title, nor a row of units.
+    n_named = [sum(bool(sheet.row(row)[j]) for j in known) for row in range(len(headings))]
+    if max(n_named, default=0) > 1:
+        header = sheet.header(max(reversed(range(len(headings))), key=n_named.__getitem__))
+    else:
+        header = body.require_rows().header(-1)
+    return Listing(body.under(header), headings, known)
 
 
 def names_a_pair(first: str, second: str) -> bool:

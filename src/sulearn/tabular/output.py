@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -24,12 +25,17 @@ from sulearn.tabular.spelling import count, quote
 
 DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
 
-Kind = Literal["model", "labels", "page"]
+Kind = Literal["model", "labels", "page", "answers"]
 
-_NOUNS = {"model": "a sulearn model", "labels": "a table of sulearn's labels", "page": "a report"}
+_NOUNS = {
+    "model": "a sulearn model",
+    "labels": "a table of sulearn's labels",
+    "page": "a report",
+    "answers": "a table of answers",
+}
 _PAGE_MARK = b'<meta name="generator" content="sulearn'
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
-_FORMULA = r"[=+@]|-.*[^0-9.]"  # a plain negative number is none
+_FORMULA = r"(?:[=+@]|-[0-9.]*[^0-9.])"  # a plain negative number is none
 _NEEDS_QUOTES = '[;,\t\r\n"]'  # a spreadsheet in another locale would split a;=1+1 in two
 
 
@@ -85,6 +91,11 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path) -> None
             _write_delimited(blocks, file, path)
 
 
+def keep_as_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if re.match(_FORMULA, text) else text
+
+
 def _is_of_kind(path: Path, kind: Kind) -> bool:
     with (
         suppress(ValueError, KeyError, zipfile.BadZipFile),
@@ -93,6 +104,8 @@ def _is_of_kind(path: Path, kind: Kind) -> bool:
         if kind == "model":
             with zipfile.ZipFile(path) as archive, archive.open(DESCRIPTION) as description:
                 return MODEL_FORMAT.encode() in description.read(2048)
+        if kind == "answers":
+            return any(list(row[:3]) == ["first", "second", "same"] for row in read_top_rows(path))
         if kind == "page":
             with path.open("rb") as file:
                 return _PAGE_MARK in file.read(2048)
@@ -142,12 +155,12 @@ def _write_delimited(blocks: Iterator[pd.DataFrame], file: IO[bytes], path: Path
         columns, quoted = [], False
         for _, cells in block.items():
             if pd.api.types.is_string_dtype(cells):
-                if (formulas := cells.str.match(f"(?s:{_FORMULA})", na=False)).any():
+                if (formulas := cells.str.match(_FORMULA, na=False)).any():
                     n_changed, example = (
                         n_changed + formulas.sum(),
                         example or cells[formulas].iloc[0],
                     )
-                    cells = cells.mask(formulas, "'" + cells)
+                    cells = cells.mask(formulas, cells[formulas].map(keep_as_text))
                 quoted |= cells.str.contains(_NEEDS_QUOTES).any()
             columns.append(pa.array(cells))
         style = "needed" if quoted else "none"
