@@ -49,8 +49,9 @@ class ColumnSummary:
     @classmethod
     def of(cls, cells: pd.Series, unit: str, importance: float) -> Self:
         sizes = _sizes(cells) if cells.dtype == float else np.empty(0)
-        quantiles = np.quantile(sizes, _LEVELS) if len(sizes) >= _LEAST_TRAINING_VALUES else []
-        rounded = tuple(float(f"{size:.2g}") for size in quantiles)
+        rounded: tuple[float, ...] = ()
+        if len(sizes) >= _LEAST_TRAINING_VALUES:
+            rounded = tuple(float(f"{size:.2g}") for size in np.quantile(sizes, _LEVELS))
         return cls(unit, round(importance, 4), round(float(cells.isna().mean()), 3), rounded)
 
     def is_blank(self, n_gaps: int, n_rows: int) -> bool:

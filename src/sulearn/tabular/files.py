@@ -133,7 +133,7 @@ def _read_workbook(path: Path, wanted: str | None) -> Iterator[Table]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
             source = f"{path} (sheet {quote(name)})" if len(sheets) > 1 else str(path)
             limits.check_shape(sheet.height, sheet.width, source)
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
                 for row in rows[top : bottom + 1]:
                     row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])

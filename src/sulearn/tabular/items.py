@@ -13,13 +13,11 @@ from sulearn.tabular.categories import is_near_unique, unify_spellings, with_gap
 from sulearn.tabular.cells import holds_vectors
 from sulearn.tabular.dates import from_days
 from sulearn.tabular.files import read_table
-from sulearn.tabular.ids import UNKNOWN, IdIndex
+from sulearn.tabular.ids import IdIndex
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.spelling import fold, quote
 from sulearn.tabular.table import Table
 from sulearn.tabular.values import DATE, NUMBER, Notation, ValueReader, read_vectors
-
-__all__ = ["UNKNOWN", "Items", "Totals", "read_items", "type_columns"]
 
 _FEW = 10
 _OTHER_FIX = ", or name the column in --categorical or --ignore"
@@ -95,7 +93,8 @@ def type_columns(
     """Type every column but ``key``, the id or the target, in the table's order."""
     ignored = {j for name in ignore for j in table.matches(name) or [table.position(name)]}
     forced, prose, cased = (set(map(table.position, n)) for n in (categorical, text, match_case))
-    columns, units, left_out = {}, {}, {}
+    columns, left_out = {}, {}
+    units: dict[str, str] = {}
     for position in sorted(set(range(len(table.names))) - {table.position(key)}):
         name = table.names[position]
         if not name:

@@ -23,7 +23,12 @@ from sulearn.tabular.scorers import LinearScorer, Version1Scorer
 
 VERSION = 2
 
-_SCORERS: dict[str, Any] = {"pair": PairModel, "linear": LinearScorer, "version-1": Version1Scorer}
+_ScorerName = Literal["pair", "linear", "version-1"]
+_SCORERS: dict[_ScorerName, Any] = {
+    "pair": PairModel,
+    "linear": LinearScorer,
+    "version-1": Version1Scorer,
+}
 _HABITS = ("decimal", "date_order", "separator", "missing")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # from the archive
@@ -42,7 +47,7 @@ class _Description(BaseModel, strict=True, allow_inf_nan=False, extra="forbid"):
     classes: list[int] | list[str]
     shares: list[float]
     offsets: list[float]
-    scorer: Literal["pair", "linear", "version-1"]
+    scorer: _ScorerName
     encoder: dict[str, Any]
     summaries: dict[str, ColumnSummary]
     decimal: str | None

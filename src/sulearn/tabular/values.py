@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -96,12 +95,17 @@ class ValueReader:
 
     def habits(self, table: Table) -> ReadOptions:
         """Return what was stated or found, for a model to remember."""
-        habits = ReadOptions(separator=table.separator, missing=self._options.missing)
-        for notation in (NUMBER, DATE):
-            found = {way for (_, kind), way in self._ways.items() if kind is notation}
-            way = getattr(self._options, notation.option) or _only(found)
-            habits = replace(habits, **{notation.option: way})
-        return habits
+        decimal, date_order = (
+            getattr(self._options, notation.option)
+            or _only({way for (_, kind), way in self._ways.items() if kind is notation})
+            for notation in (NUMBER, DATE)
+        )
+        return ReadOptions(
+            separator=table.separator,
+            decimal=decimal,
+            date_order=date_order,
+            missing=self._options.missing,
+        )
 
     def _way(self, table: Table, position: int, notation: Notation) -> str:
         if way := getattr(self._options, notation.option) or self._ways.get((position, notation)):
