@@ -30,7 +30,7 @@ class SpherePair(CentreClusterer):
     alphas : sequence of float
         The weight decays to choose from.
     n_hidden : int, default=64
-    n_steps : int, default=50
+    n_steps : int, default=40
         The Adam steps for each weight decay.
     n_folds : int, default=3
         Each fold also gives a start.
@@ -48,9 +48,9 @@ class SpherePair(CentreClusterer):
         self,
         n_classes: int = 2,
         *,
-        alphas: Sequence[float] = (0.001, 0.01, 0.1),
+        alphas: Sequence[float] = (0.01, 0.1, 1.0, 10.0),
         n_hidden: int = 64,
-        n_steps: int = 50,
+        n_steps: int = 40,
         n_folds: int = 3,
         random_state: Seed = 0,
     ) -> None:
