@@ -1,13 +1,39 @@
 """The commands' options."""
 
 import argparse
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from sulearn.tabular.options import DATE_ORDERS, DECIMAL_MARKS, METHODS, PAIRINGS, ReadOptions
+from sulearn.tabular.options import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    METHODS,
+    PAIRINGS,
+    QUOTES,
+    ReadOptions,
+)
 
-_ITEMS = "the items table: CSV or TSV (gzipped or not), xlsx or Parquet"
+_ITEMS = "the items table: CSV or TSV (gzipped or not), a workbook or Parquet"
+_TABLE_FORMATS = ".csv, .tsv, .xlsx or .parquet"
+_LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+_COMMANDS = {
+    "fit": (
+        "Learn classes from items and pairs, groups or labels.",
+        "items.csv --id tag --pairs pairs.csv --model my.sulearn --output labels.csv",
+    ),
+    "predict": ("Label items with a fitted model.", "my.sulearn new_items.csv --output labels.csv"),
+    "ask": (
+        "Ask whether items are alike, choosing the pairs that teach most.",
+        "items.csv --id tag --pairs replies.csv",
+    ),
+    "example": ("Write the tutorial's small, synthetic files.", "seedlings"),
+    "reproduce": ("Run the paper's experiments; takes Snakemake's arguments.", "demo --cores 2"),
+}
+
+_Add = Callable[..., argparse.Action]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -15,24 +41,40 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"sulearn: error: {message}. See '{self.prog} --help'.\n")
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of every command but ``reproduce``, which it only lists."""
+def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
+    """Parse any command but ``reproduce``, which is only listed."""
+    examples = {name: f"  sulearn {name} {example}" for name, (_, example) in _COMMANDS.items()}
     parser = _Parser(
         prog="sulearn",
-        description="Split records into two classes, given pairs of them known to be alike.",
+        description="Sort records into classes, given pairs known to be alike or to differ.",
+        epilog="\n".join(["examples:", *examples.values()]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"sulearn {version('sulearn')}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = {
+        name: subparsers.add_parser(
+            name,
+            help=purpose,
+            description=purpose,
+            epilog=f"example:\n{examples[name]}",
+            formatter_class=parser.formatter_class,
+            allow_abbrev=False,
+        )
+        for name, (purpose, _) in _COMMANDS.items()
+    }
+    _add_fit(commands["fit"])
+    _add_predict(commands["predict"])
+    _add_ask(commands["ask"])
+    commands["example"].add_argument("folder", type=Path, metavar="FOLDER", help="where to write")
 
-    def add_command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-
-    _add_fit(add_command("fit", "Learn two classes from items and similar pairs."))
-    _add_predict(add_command("predict", "Label items with a fitted model."))
-    example = add_command("example", "Write the tutorial's small, synthetic files.")
-    example.add_argument("folder", type=Path, metavar="FOLDER")
-    add_command("reproduce", "Run the paper's experiments; takes Snakemake's arguments.")
-    return parser
+    parsed = parser.parse_args(arguments)
+    if parsed.command == "fit" and not parsed.pairs:
+        if not (parsed.groups or parsed.labels):
+            commands["fit"].error("give what you know with --pairs, --groups or --labels")
+        if parsed.answer or parsed.pair_columns:
+            commands["fit"].error("--answer and --pair-columns name columns of --pairs")
+    return parsed
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
@@ -44,68 +86,127 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         decimal=arguments.decimal,
         date_order=arguments.date_order,
         missing=tuple(arguments.missing),
+        quotes=arguments.quotes,
     )
 
 
 def pairs_options(arguments: argparse.Namespace) -> ReadOptions:
-    """Collect the options that describe the pairs table."""
+    """Collect the options that describe the tables of pairs, groups and labels."""
     return ReadOptions(
         encoding=arguments.pairs_encoding,
         separator=arguments.pairs_separator,
         sheet=arguments.pairs_sheet,
+        quotes=arguments.pairs_quotes,
         prefix="--pairs-",
     )
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("items", type=Path, metavar="ITEMS", help=_ITEMS)
-    add("--pairs", type=Path, required=True, help="a table of two ids a row, known to be alike")
-    add("--id", required=True, metavar="COLUMN", help="the items' id column")
+    _add_items(parser)
+    add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
+    add("--pairs", type=Path, help="two ids a row: alike, or with a column that says if they are")
+    add("--answer", metavar="COLUMN", help="that column, unless it is named 'same'")
+    _add_groups_and_labels(add)
+
+    add = parser.add_argument_group("writing").add_argument
     add("--model", type=Path, required=True, help="the model file to write")
-    add("--quiet", action="store_true", help="print only warnings and errors")
+    add("--output", type=Path, metavar="FILE", help=f"the items' labels, as {_TABLE_FORMATS}")
+    add("--report", type=Path, metavar="PAGE.html", help="a page on the fit; implies --check")
+    add("--check", action="store_true", help="refit up to 4 times, to test on held-out pairs")
+    _add_writing(add)
 
     add = parser.add_argument_group("learning").add_argument
-    add("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s")
+    add("--classes", type=partial(_whole, 2), metavar="N", help="how many (default: find out)")
+    add("--positive-example", metavar="ID", action="append", default=[],
+        help="an item whose class gets label 1, of two classes; repeat it for more")  # fmt: skip
     add("--prior", type=_share, metavar="SHARE", help="the known share of label 1, such as 0.3")
-    add("--positive-example", metavar="ID", help="an item whose class gets label 1")
-    add(
-        "--pairing",
-        choices=PAIRINGS,
-        default=PAIRINGS[0],
-        help="how pairs were made: random pairs kept if they matched, or a partner found for "
-        "each of some random rows (default: %(default)s)",
-    )
-    for flag, purpose in (("--ignore", "leave out"), ("--categorical", "read as categories")):
-        add(flag, nargs="+", action="extend", default=[], metavar="COLUMN", help=purpose)
+    add("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s")
+    add("--pairing", choices=PAIRINGS, default=PAIRINGS[0],
+        help="how similar pairs were made (default: %(default)s)")  # fmt: skip
 
-    add = _add_reading(parser).add_argument
+    _add_columns(parser)
+    add = _add_reading(parser)
     add("--pair-columns", nargs=2, metavar="COLUMN", help="the pairs' two id columns")
-    add("--pairs-encoding", metavar="NAME", help="--encoding, for the pairs")
-    add("--pairs-separator", type=_separator, metavar="CHARACTER", help="--separator, likewise")
-    add("--pairs-sheet", metavar="NAME", help="the sheet that holds the pairs")
+    _add_reading_known(add)
 
 
 def _add_predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file written by sulearn fit")
     add("items", type=Path, metavar="ITEMS", help=_ITEMS)
-    add("--output", type=Path, required=True, help="the .csv, .tsv, .xlsx or .parquet to write")
+    add("--output", type=Path, required=True, metavar="FILE", help=f"a {_TABLE_FORMATS} to write")
     add("--id", metavar="COLUMN", help="the id column, if its name has changed since fitting")
-    add("--quiet", action="store_true", help="print only warnings and errors")
+    add("--accept-changes", action="store_true",
+        help="go on even if a column is blank, or looks changed in unit or scale")  # fmt: skip
+    _add_writing(add)
     _add_reading(parser)
 
 
-def _add_reading(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    group = parser.add_argument_group("reading", "Needed only when a message asks for one.")
-    add = group.add_argument
+def _add_ask(parser: argparse.ArgumentParser) -> None:
+    _add_items(parser)
+    add = parser.add_argument
+    add("--pairs", type=Path, required=True, metavar="ANSWERS", help="the table to make or extend")
+    add("--batch", type=partial(_whole, 1), metavar="N", help="add N unanswered rows, and exit")
+    add("--show", metavar="COLUMN", help="the columns to display (default: all)", **_LIST)
+    _add_groups_and_labels(add)
+    _add_columns(parser)
+    _add_reading_known(_add_reading(parser))
+    parser.set_defaults(answer=None, pair_columns=None)
+
+
+def _add_items(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("items", type=Path, metavar="ITEMS", help=_ITEMS)
+    parser.add_argument("--id", required=True, metavar="COLUMN", help="the items' id column")
+
+
+def _add_groups_and_labels(add: _Add) -> None:
+    add("--groups", type=Path, help="an id and a group a row; a group's items are alike")
+    add("--labels", type=Path, help="an id and a class a row, for any of the items")
+
+
+def _add_writing(add: _Add) -> None:
+    add("--overwrite", action="store_true", help="replace even a file that sulearn didn't write")
+    add("--quiet", action="store_true", help="print only warnings and errors")
+
+
+def _add_columns(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("columns").add_argument
+    for flag, purpose in (
+        ("--ignore", "leave out"),
+        ("--categorical", "read as categories"),
+        ("--match-case", "keep apart categories that differ only in letter case"),
+        ("--text", "read as prose"),
+    ):
+        add(flag, metavar="COLUMN", help=purpose, **_LIST)
+    add("--text-model", metavar="NAME",
+        help="read prose with a sentence-embedding model from the Hugging Face hub or a folder, "
+        "such as sentence-transformers/all-MiniLM-L6-v2")  # fmt: skip
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> _Add:
+    add = parser.add_argument_group("reading", "Needed only when a message asks.").add_argument
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
     add("--separator", type=_separator, metavar="CHARACTER", help="one character, or 'tab'")
+    add("--quotes", choices=QUOTES, help='whether a " that starts a cell encloses it')
     add("--decimal", choices=DECIMAL_MARKS, help="the decimal mark")
     add("--date-order", choices=DATE_ORDERS, help="how to read 01/02/2024")
-    add("--missing", nargs="+", action="extend", default=[], metavar="WORD", help="means a gap")
+    add("--missing", metavar="WORD", help="means a gap", **_LIST)
     add("--sheet", metavar="NAME", help="the sheet that holds the items")
-    return group
+    return add
+
+
+def _add_reading_known(add: _Add) -> None:
+    add("--pairs-encoding", metavar="NAME", help="--encoding, for the pairs, groups and labels")
+    add("--pairs-separator", type=_separator, metavar="CHARACTER", help="--separator, likewise")
+    add("--pairs-quotes", choices=QUOTES, help="--quotes, likewise")
+    for table in ("pairs", "groups", "labels"):
+        add(f"--{table}-sheet", metavar="NAME", help=f"the sheet that holds the {table}")
+
+
+def _whole(least: int, text: str) -> int:
+    if not (text.isdecimal() and int(text) >= least):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
+    return int(text)
 
 
 def _share(text: str) -> float:

@@ -1,50 +1,78 @@
-"""``sulearn fit``: learn two classes from a table of items and a table of similar pairs."""
+"""``sulearn fit``: learn classes from a table of items and what is known about them."""
 
 import argparse
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sulearn.cli import summary
-from sulearn.cli.arguments import pairs_options, read_options
-from sulearn.cli.paths import check_output
-from sulearn.tabular.importance import column_importances
+from sulearn.cli.inputs import build_encoder, load_items, load_known
+from sulearn.cli.progress import erase_progress
+from sulearn.labelling.request import Request
 from sulearn.tabular.model_file import save_model
-from sulearn.tabular.pairs import read_pairs
-from sulearn.tabular.progress import elapsed_time
-from sulearn.tabular.training import read_items
+from sulearn.tabular.output import check_output, write_table
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Read, fit and save, reporting on each step."""
-    verbose = not arguments.quiet
-    check_output(arguments.model, [arguments.items, arguments.pairs])
-    with elapsed_time("Reading", verbose):
-        items = read_items(
-            arguments.items,
-            arguments.id,
-            read_options(arguments),
-            arguments.ignore,
-            arguments.categorical,
-        )
-        pairs = read_pairs(
-            arguments.pairs, items.index, pairs_options(arguments), arguments.pair_columns
-        )
-    if verbose:
-        print(summary.describe_items(items))
-        print(summary.describe_pairs(pairs, arguments.pairs), flush=True)
+    """Read, fit and write, reporting on each step."""
 
-    # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
-    from sulearn.tabular.fitting import fit_model
+    def say(text: str) -> None:
+        if not arguments.quiet:
+            erase_progress()
+            print(text)
 
-    fit = fit_model(
-        items,
-        pairs,
+    request = Request(
         method=arguments.method,
+        n_classes=arguments.classes,
         prior=arguments.prior,
-        positive_example=arguments.positive_example,
+        positive_examples=arguments.positive_example,
         pairing=arguments.pairing,
-        progress=verbose,
+        check=arguments.check or bool(arguments.report),
     )
+    _check_outputs(arguments)
+    with _keeping_warnings() as warned:
+        items = load_items(arguments)
+        known = load_known(arguments, items, arguments.pairs)
+        encoder = build_encoder(arguments, items)
+        say(summary.describe_items(items, encoder))
+        say("\n".join([*known.notes, ""]))
+
+        # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
+        from sulearn.labelling.fit import fit_table
+
+        fit = fit_table(items, encoder, known.supervision, request)
     save_model(fit.model, arguments.model)
-    if verbose:
-        print(summary.describe_fit(fit, items, arguments.prior, arguments.positive_example))
-        print(summary.describe_importances(column_importances(fit.model, items.features, verbose)))
-        print(f"Wrote the model to {arguments.model}.")
+    say(summary.describe_fit(fit))
+    say(f"Wrote the model to {arguments.model}.")
+    if arguments.output:
+        write_table(fit.model.labelled(items.index.ids, fit.probabilities), arguments.output)
+        say(f"Wrote the items' labels to {arguments.output}.")
+    if arguments.report:
+        from sulearn.reporting.fit_page.page import write_fit_page
+
+        write_fit_page(fit, warned, arguments.report)
+        say(f"Wrote the report to {arguments.report}.")
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    tables = (arguments.items, arguments.pairs, arguments.groups, arguments.labels)
+    named = {"model": arguments.model, "labels": arguments.output, "page": arguments.report}
+    outputs = {kind: path for kind, path in named.items() if path}
+    for kind, path in outputs.items():
+        check_output(path, kind, list(filter(None, tables)), arguments.overwrite)
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise ValueError("Two of --model, --output and --report name one file. Rename one.")
+
+
+@contextmanager
+def _keeping_warnings() -> Iterator[list[str]]:
+    """Collect the warnings for the report, and still show each at once."""
+    kept, show = [], warnings.showwarning
+
+    def keep(message: Warning | str, *where: object) -> None:
+        kept.append(str(message))
+        show(message, *where)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = keep
+        yield kept

@@ -1,31 +1,46 @@
 """The entry point: run one command, and turn any mistake into one line."""
 
 import io
+import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
+from typing import Any, NoReturn
 
-from sulearn.cli.arguments import build_parser
+from sulearn.cli.arguments import parse_arguments
+from sulearn.cli.progress import erase_progress, showing_progress
 from sulearn.errors import FitError
 
-_INTERRUPTED = 130
+_SIGNALLED = 128  # a shell adds the signal's number to this
+
+
+class _Stopped(BaseException):
+    """A signal asked the process to end. Unwinding removes any file that is half written."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run ``sulearn`` with ``argv``, by default the process's arguments; return its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may be in any script
+        # A column's name may be in any script; and a line that can't be written must fail at once.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         return _run(arguments)
     except KeyboardInterrupt:
         _say("error", "Interrupted.")
-        return _INTERRUPTED
+        return _SIGNALLED + signal.SIGINT
+    except _Stopped as stop:
+        _say("error", f"Stopped by {signal.Signals(stop.args[0]).name}.")
+        return _SIGNALLED + stop.args[0]
     except MemoryError:
         _say("error", "Out of memory. Use fewer rows or columns.")
     except OSError as error:
         _say("error", f"{error.filename}: {error.strerror}." if error.filename else error)
+        _drop_unwritable_output()
     except (ValueError, FitError) as error:
         _say("error", error)
     return 1
@@ -36,15 +51,42 @@ def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["reproduce"]:
         return import_module("sulearn.cli.reproduce").reproduce(arguments[1:])
     try:
-        parsed = build_parser().parse_args(arguments)
+        parsed = parse_arguments(arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
-    with warnings.catch_warnings():
+    progress = nullcontext() if getattr(parsed, "quiet", True) else showing_progress()
+    with _stopping_cleanly(), warnings.catch_warnings(), progress:
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_, **__: _say("warning", message)
         import_module(f"sulearn.cli.{parsed.command}").run(parsed)
     return 0
 
 
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    def stop(number: int, _: Any) -> NoReturn:
+        raise _Stopped(number)
+
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    caught = [n for n in numbers if signal.getsignal(n) is signal.SIG_DFL]  # nohup ignores one
+    for number in caught:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _drop_unwritable_output() -> None:
+    """Keep Python from complaining, as it exits, of output that a full disk or pipe refused."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _say(level: str, message: object) -> None:
+    erase_progress()
     print(f"sulearn: {level}: {' '.join(str(message).splitlines())}", file=sys.stderr)

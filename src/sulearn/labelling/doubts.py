@@ -1,0 +1,58 @@
+"""Warn when a fit's labels may be wrong as a whole, and say what to do about it."""
+
+import shlex
+import warnings
+from collections.abc import Iterator
+
+from sulearn.labelling.known_prior import NEARLY_BALANCED
+from sulearn.labelling.request import Request
+from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
+from sulearn.pair_likelihood.diagnosis import Diagnosis
+from sulearn.tabular.spelling import quote, some
+
+_SHARED_COLUMNS_NAMED = 3
+
+
+def warn_of_doubts(
+    classifier: PairLikelihoodClassifier, diagnosis: Diagnosis, request: Request
+) -> None:
+    """Give a warning for each doubt about the signal, the pairs and the classes' names."""
+    for doubt in (*_about_pairs(classifier, diagnosis), *_about_names(classifier, request)):
+        warnings.warn(doubt, stacklevel=2)
+
+
+def _about_pairs(classifier: PairLikelihoodClassifier, diagnosis: Diagnosis) -> Iterator[str]:
+    if not classifier.has_signal_:
+        yield (
+            "There is no evidence that the pairs say anything about classes, so the labels are a "
+            "guess. More pairs or more telling columns may help."
+        )
+    for column in diagnosis.shared_columns[:_SHARED_COLUMNS_NAMED]:
+        typed = shlex.quote(column.name) if column.name.isprintable() else quote(column.name)
+        yield (
+            f"{column} If the pairs were made that way, the model may have learned that column "
+            f"and not your classes: fit again with --ignore {typed}, or add pairs that cross it."
+        )
+
+
+def _about_names(classifier: PairLikelihoodClassifier, request: Request) -> Iterator[str]:
+    if request.positive_examples:
+        if classifier.names_in_doubt_:
+            yield (
+                "The positive examples are too few or too untypical to settle which class is "
+                "theirs, so labels 1 and -1 may be swapped. Name more typical items, each with "
+                "its own --positive-example."
+            )
+    elif classifier.names_in_doubt_:
+        names = some([quote(str(name)) for name in classifier.names_in_doubt_])
+        yield (
+            f"The labels are too few or too untypical to settle which class is {names}, so "
+            "classes may be misnamed. Label more typical items of each."
+        )
+    elif classifier.classes_.tolist() == [-1, 1] and (
+        abs(classifier.prior_ - 0.5) < NEARLY_BALANCED or request.prior == 0.5
+    ):
+        yield (
+            "The classes are of much the same size, so labels 1 and -1 may be swapped. Name an "
+            "item that should get label 1 with --positive-example."
+        )

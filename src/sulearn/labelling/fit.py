@@ -1,0 +1,115 @@
+"""Fit a model to items that have been read, and say how far to trust it."""
+
+import warnings
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from sulearn.arrays import Matrix, Vector
+from sulearn.features.encoder import FrameEncoder
+from sulearn.labelling.doubts import warn_of_doubts
+from sulearn.labelling.known_prior import check_prior, shift_to_prior
+from sulearn.labelling.request import DEFAULT_METHOD, Request
+from sulearn.labelling.su_loss import fit_su_loss
+from sulearn.pair_likelihood.classifier import (
+    NamingWarning,
+    NoSignalWarning,
+    PairLikelihoodClassifier,
+)
+from sulearn.pair_likelihood.diagnosis import Diagnosis, diagnose
+from sulearn.registry import METHODS
+from sulearn.supervision import Supervision
+from sulearn.tabular.items import Items
+from sulearn.tabular.model import TableModel
+
+_SEED = 0  # the same files give the same model
+_REFITS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model, its training items' labels, and the checks on both.
+
+    Attributes
+    ----------
+    known : what was learned from, in which a positive example is a label
+    classifier : the fit that weighs the evidence and estimates the shares, whatever the method
+    probabilities : array of shape (n_items, n_classes)
+        By each item's pairs as well as its columns, but for an SU loss.
+    shares : array of shape (n_classes,), known or else estimated
+    """
+
+    request: Request
+    items: Items
+    known: Supervision
+    classifier: PairLikelihoodClassifier
+    diagnosis: Diagnosis
+    model: TableModel
+    probabilities: Matrix
+    shares: Vector
+
+    @property
+    def classes(self) -> list[Any]:
+        return self.classifier.classes_.tolist()
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.classifier.classes_[self.probabilities.argmax(axis=1)]
+
+
+def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: Request) -> Fit:
+    """Fit with every item as the unlabeled sample, and warn of any doubt about the result."""
+    known = request.add_examples(known, items.index)
+    classifier = _fit_pair_likelihood(items, encoder, known, request)
+    prior, offsets = request.prior, None
+    shares = classifier.class_shares_ if prior is None else np.array([1 - prior, prior])
+    if prior is not None:
+        check_prior(prior, classifier.prior_, classifier.prior_reliable_)
+
+    scored, probabilities = copy(classifier), classifier.label_probabilities_
+    if request.uses_su_loss:
+        request.check_share(shares[1])
+        features = encoder.transform(items.frame)
+        guide = classifier.labels_ == 1 if classifier.has_signal_ else None
+        scored.model_ = fit_su_loss(request.method, features, known, shares[1], guide)
+        probabilities = scored.model_.probabilities(features)
+    elif prior is not None:  # an SU loss has used it already
+        log_odds = classifier.decision_function(items.frame)
+        offsets = np.array([0, shift_to_prior(log_odds, prior)])
+        with np.errstate(divide="ignore"):
+            probabilities = softmax(np.log(probabilities) + offsets, axis=1)
+
+    refits = _REFITS if request.check and not request.uses_su_loss else 0
+    diagnosis = diagnose(scored, items.frame, known, refits=refits)
+    warn_of_doubts(classifier, diagnosis, request)
+    model = TableModel.of(
+        items,
+        method=request.method,
+        encoder=encoder,
+        scorer=scored.model_,
+        classes=classifier.classes_.tolist(),
+        shares=shares.tolist(),
+        importances=diagnosis.importances,
+        offsets=offsets,
+    )
+    return Fit(request, items, known, classifier, diagnosis, model, probabilities, shares)
+
+
+def _fit_pair_likelihood(
+    items: Items, encoder: FrameEncoder, known: Supervision, request: Request
+) -> PairLikelihoodClassifier:
+    classifier = METHODS[DEFAULT_METHOD].build(
+        n_classes=2 if request.two_class_option else request.n_classes or "auto",
+        pairing=request.pairing,
+        positive="smaller" if request.prior and request.prior < 0.5 else "larger",
+        encoder=encoder,
+        verbose=True,
+        random_state=_SEED,
+    )
+    with warnings.catch_warnings():
+        for category in (NoSignalWarning, NamingWarning):  # they speak of Python, not of options
+            warnings.simplefilter("ignore", category)
+        return classifier.fit(items.frame, known)
