@@ -59,7 +59,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     named = {"model": arguments.model, "labels": arguments.output, "page": arguments.report}
     outputs = {kind: path for kind, path in named.items() if path}
     for kind, path in outputs.items():
-        check_output(path, kind, list(filter(None, tables)), arguments.overwrite)
+        check_output(path, kind, tables, arguments.overwrite)
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
         raise ValueError("Two of --model, --output and --report name one file. Rename one.")
 

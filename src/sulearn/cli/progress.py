@@ -24,8 +24,7 @@ class _ProgressLine(logging.Handler):
         if share >= 1:
             erase_progress()
         elif monotonic() >= self._due:
-            line = f"{record.getMessage()}: {int(100 * share)}%"
-            on_terminal = sys.stderr.isatty()
+            line, on_terminal = record.getMessage(), sys.stderr.isatty()
             erase_progress()
             print(line, end="\r" if on_terminal else "\n", file=sys.stderr, flush=True)
             self._due = monotonic() + (_TERMINAL_INTERVAL if on_terminal else _LOG_INTERVAL)

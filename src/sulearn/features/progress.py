@@ -3,6 +3,7 @@
 import logging
 
 
-def log_share(step: str, share_done: float) -> None:
-    """Log at level INFO, with the share from 0 to 1 as the record's ``share_done``."""
-    logging.getLogger("sulearn").info(step, extra={"share_done": float(share_done)})
+def log_share(step: str, share_done: float, level: int = logging.INFO) -> None:
+    """Log a line whose record also has the share, from 0 to 1, as ``share_done``."""
+    extra = {"share_done": float(share_done)}
+    logging.getLogger("sulearn").log(level, "%s: %d%% done", step, 100 * share_done, extra=extra)

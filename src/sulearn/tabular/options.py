@@ -6,7 +6,7 @@ DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("day-first", "month-first")
 QUOTES = ("obey", "ignore")
 METHODS = ("pair-likelihood", "su-squared", "su-logistic", "su-double-hinge")
-PAIRINGS = ("auto", "matched", "pick-a-row")
+PAIRINGS = ("auto", "matched", "pick-a-row", "uneven")
 
 _CHOICES = {"decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS, "quotes": QUOTES}
 
