@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 import piqp
-from harness import DATASETS, draw_task, geometric_mean, timed
+from harness import DATASETS, PAPER_SETTING, draw_task, geometric_mean, timed
 
 from sulearn.arrays import Vector
 from sulearn.losses import double_hinge
 from sulearn.su.solvers.minimise import minimise_risk, su_objective
 from sulearn.su.solvers.objective import Objective
 from sulearn.su.solvers.reference_qp import reference_qp, solve_reference_qp
-from sulearn.su.solvers.tuning import PAPER_ALPHAS
+from sulearn.su.tuned import PAPER_ALPHAS
 
 
 def time_piqp(objective: Objective) -> tuple[float, Vector | None]:
@@ -44,11 +44,10 @@ def main() -> None:
     print("data set   alpha  ours ms  PIQP ms  cvxopt ms       gap  gap to PIQP")
     times, gaps = [], []
     for dataset in DATASETS:
-        task = draw_task(dataset)
-        rows = task.first, task.second, task.unlabeled
+        rows, prior = draw_task(dataset).rows, PAPER_SETTING.prior
         for alpha in PAPER_ALPHAS:
-            objective = su_objective(*rows, task.prior, alpha)
-            fit = partial(minimise_risk, *rows, task.prior, "double_hinge", alpha)
+            objective = su_objective(*rows, prior, alpha)
+            fit = partial(minimise_risk, *rows, prior, "double_hinge", alpha)
             runs = [
                 timed(fit, repeats=3),
                 time_piqp(objective),

@@ -6,18 +6,17 @@ Run ``snakemake --cores 2 fetch`` first, and the benchmarks from the same folder
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sulearn.arrays import Labels
-from sulearn.baselines.task import Task
+from sulearn.arrays import Labels, Matrix
 from sulearn.experiments.data.prepared import PreparedData
 from sulearn.experiments.draws import TestRows, draw_trial
-from sulearn.experiments.protocols import paper
-from sulearn.experiments.seeds import derive_seed
-from sulearn.experiments.settings import Setting
+from sulearn.experiments.settings import Setting, derive_seed
+from sulearn.su.rows import split_rows
+from sulearn.supervision import Supervision
 
 Result = TypeVar("Result")
 
@@ -28,6 +27,26 @@ DATASETS = (
 PAPER_SETTING = Setting(prior=0.7, n_pairs=500, n_unlabeled=500)
 
 
+class Drawn(NamedTuple):
+    """Training rows with what is known of them and their true labels, and test rows with theirs."""
+
+    X: Matrix
+    known: Supervision
+    labels: Labels
+    test: Matrix
+    truth: Labels
+    seed: int
+
+    @property
+    def rows(self) -> tuple[Matrix, Matrix, Matrix]:
+        """The pairs' first members, their second members, and the unlabeled rows."""
+        return split_rows(self.X, self.known)
+
+    @property
+    def members(self) -> Matrix:
+        return np.concatenate(self.rows[:2])
+
+
 def load_data(dataset: str) -> PreparedData:
     folder = Path("results/data", dataset)
     if not folder.is_dir():
@@ -36,28 +55,23 @@ def load_data(dataset: str) -> PreparedData:
 
 
 def draw_task(
-    dataset: str, trial: int = 0, setting: Setting = PAPER_SETTING, z_score: bool = True
-) -> Task:
-    """Draw a task with 100 test rows, the true prior and the training rows' true labels."""
-    return draw_scored_task(dataset, trial, setting, z_score)[0]
-
-
-def draw_scored_task(
-    dataset: str, trial: int = 0, setting: Setting = PAPER_SETTING, z_score: bool = True
-) -> tuple[Task, Labels]:
-    """Return ``draw_task``'s task, and its test rows' true labels."""
+    dataset: str,
+    trial: int = 0,
+    setting: Setting = PAPER_SETTING,
+    z_score: bool = True,
+    first_rows: int | None = None,
+) -> Drawn:
+    """Draw one trial with 100 test rows, from the whole set or from its ``first_rows``."""
     data = load_data(dataset)
     seed = derive_seed("benchmarks", dataset, setting.key, trial)
-    draw = draw_trial(data.labels, setting, TestRows(at_prior=100), seed)
+    draw = draw_trial(data.labels[:first_rows], setting, TestRows(at_prior=100), seed)
     train, test = (
         np.where(np.isnan(data.features[rows]), data.mean, data.features[rows])
         for rows in (draw.train, draw.test)
     )
     if z_score:
-        train, test = paper.scale(train, test, data)
-    first, second, unlabeled = np.split(train, [setting.n_pairs, 2 * setting.n_pairs])
-    task = Task(first, second, unlabeled, test, seed, setting.prior, data.labels[draw.train])
-    return task, data.labels[draw.test]
+        train, test = data.z_scores(train), data.z_scores(test)
+    return Drawn(train, draw.known, data.labels[draw.train], test, data.labels[draw.test], seed)
 
 
 def timed(function: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:

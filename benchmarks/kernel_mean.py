@@ -8,19 +8,16 @@ It also times a whole Table 4 trial, with every method and its model selection, 
 
 import argparse
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import yaml
-from harness import DATASETS, draw_task, geometric_mean, timed
+from harness import DATASETS, Drawn, draw_task, geometric_mean, timed
 
 from sulearn.arrays import Matrix
-from sulearn.baselines.task import Task
 from sulearn.cli.reproduce import workflow_home
 from sulearn.errors import FitError
-from sulearn.experiments import registry
+from sulearn import registry
 from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
 from sulearn.su.priors.reference import ReferenceEstimator
 
@@ -35,13 +32,15 @@ def reference_km2(members: Matrix, unlabeled: Matrix) -> ReferenceEstimator:
     return reference
 
 
-def table4_trial(task: Task) -> None:
+def table4_trial(task: Drawn) -> None:
     config = yaml.safe_load((workflow_home() / "config/experiments.yaml").read_bytes())
-    prior = kernel_mean_prior(np.concatenate([task.first, task.second]), task.unlabeled, "km2")
+    prior = kernel_mean_prior(task.members, task.rows[2], "km2")
     for name in config["experiments"]["table4"]["methods"]:
         method = registry.METHODS[name]
+        model = method.build(prior=prior) if method.needs_prior else method.build()
+        known = task.known.replace(same=None) if method.ignores_pairs else task.known
         with suppress(FitError):  # a collapse has taken its time too
-            import_module(method.module).run(replace(task, prior=prior), **method.options)
+            model.fit(task.X, known).predict(task.test)
 
 
 def main() -> None:
@@ -56,7 +55,7 @@ def main() -> None:
     for dataset in DATASETS:
         for trial in range(draws):
             task = draw_task(dataset, trial)
-            rows = np.concatenate([task.first, task.second]), task.unlabeled
+            rows = task.members, task.rows[2]
             seconds, _ = timed(partial(kernel_mean_prior, *rows, "km2"))
             reference_seconds, reference = timed(partial(reference_km2, *rows))
             at_one = DISTANCE_AT_ONE, reference.distance(1)

@@ -3,6 +3,7 @@
 The figures in docs/reproduction.md come from here. None of them was used to pick a default.
 """
 
+import argparse
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
@@ -11,19 +12,24 @@ from unittest.mock import patch
 
 import cvxopt
 import numpy as np
-from harness import DATASETS, PAPER_SETTING, draw_scored_task, draw_task
+from harness import DATASETS, PAPER_SETTING, Drawn, draw_task
+from scipy.linalg import orth
 from scipy.optimize import minimize
 from scipy.special import entr, expit
 from threadpoolctl import threadpool_limits
 
-from sulearn.arrays import Matrix, Vector
-from sulearn.baselines import dimc, imsat, itml, kmeans, seraph, smic, two_means
-from sulearn.baselines.task import Answer, Task
+from sulearn.arrays import Indices, Labels, Matrix, Vector
+from sulearn.baselines import dimc, imsat, itml, lloyd, seraph, smic
+from sulearn.experiments.settings import Setting
 from sulearn.experiments.theory.convexity import printed_qp
+from sulearn.registry import METHODS
 from sulearn.su.priors import kernel_mean
+from sulearn.su.priors.reference import ReferenceEstimator
+from sulearn.supervision import Supervision
 
 TRIALS = range(3)
 FLOOR = 0.538  # the least estimate that Algorithm 1's search can return
+LIBSVM_TRAINING_ROWS = {"adult": 32_561, "ijcnn1": 49_990}
 
 
 def last_iterate_of_the_unbounded_qp() -> None:
@@ -31,8 +37,8 @@ def last_iterate_of_the_unbounded_qp() -> None:
     print("The unbounded QP: cvxopt's status, and its last iterate's cosine with the members' mean")
     for dataset in DATASETS:
         task = draw_task(dataset)
-        rows = np.column_stack([task.train, np.ones(len(task.train))])
-        members, unlabeled = np.split(rows, [2 * task.n_pairs])
+        rows = np.column_stack([task.X, np.ones(len(task.X))])
+        members, unlabeled = np.split(rows, [task.known.same.size])
         quadratic, linear, constraints, bounds = printed_qp(members, unlabeled, FLOOR)
         linear[-len(unlabeled) :] *= -1
         p, q, g, h = map(cvxopt.matrix, (quadratic, linear, constraints, bounds))
@@ -50,63 +56,112 @@ def km2_and_the_solvers_residue() -> None:
             priors = np.array([_km2(task) for task in tasks])
         at_floor, error = np.sum(priors < FLOOR + 1e-3), np.abs(priors - PAPER_SETTING.prior).mean()
         print(f"KM2, d(1) = {residue:g}: {at_floor}/{len(priors)} at the floor, error {error:.3f}")
+    small = Setting(prior=0.7, n_pairs=100, n_unlabeled=100)
+    tasks = (draw_task(dataset, setting=small) for dataset in DATASETS)
+    residues = [ReferenceEstimator(task.members, task.rows[2]).distance(1) for task in tasks]
+    print(f"cvxopt's d(1) on 300 points: {min(residues):.1e} to {max(residues):.1e}")
 
 
 def baselines_under_other_choices() -> None:
-    variants: list[tuple[str, ModuleType, dict[str, Any]]] = [
-        ("one start", kmeans, {"N_STARTS": 1}),
-        ("bound at the pairs' 95th percentile", itml, {"distance_bound": _loose_bound}),
-        ("10 steps", seraph, {"N_STEPS": 10}),
-        ("chosen by LSMI alone", smic, {"select": lambda lsmi, splits: int(np.argmax(lsmi))}),
-        ("20 steps", dimc, {"N_STEPS": 20}),
-        ("L-BFGS on the full gradient", imsat, {"learn_weights": _lbfgs_imsat, "COLLAPSED": 0}),
+    variants: list[tuple[str, str, ModuleType, dict[str, Any]]] = [
+        ("kmeans", "one start", lloyd, {"N_STARTS": 1}),
+        ("itml", "bound at the pairs' 95th percentile", itml, {"distance_bounds": _loose_bounds}),
+        ("seraph", "10 steps", seraph, {"N_STEPS": 10}),
+        ("3smic", "chosen by LSMI alone", smic, {"select": lambda lsmi, _: int(np.argmax(lsmi))}),
+        ("dimc", "20 steps", dimc, {"N_STEPS": 20}),
+        ("imsat", "L-BFGS, full gradient", imsat, {"learn_weights": _lbfgs_imsat, "COLLAPSED": 0}),
     ]
     print(f"\n{'Clustering accuracy':46}", *(f"{name[:5]:>5}" for name in DATASETS), " mean")
-    for label, module, changes in variants:
-        name = module.__name__.rpartition(".")[2]
-        _print_accuracies(f"{name}, default", module.run)
-        with patch.multiple(two_means if module is kmeans else module, **changes):
-            _print_accuracies(f"{name}, {label}", module.run)
+    for name, label, module, changes in variants:
+        _print_accuracies(f"{name}, default", partial(_predict, name))
+        with patch.multiple(module, **changes):
+            _print_accuracies(f"{name}, {label}", partial(_predict, name))
+    _print_accuracies("dimc, orthonormal features", lambda task: _predict("dimc", _rotated(task)))
 
 
-def _km2(task: Task) -> float:
-    members = np.concatenate([task.first, task.second])
-    return kernel_mean.kernel_mean_prior(members, task.unlabeled, "km2")
+def kmeans_on_other_rows() -> None:
+    print("\nk-means over 20 draws: on the unlabeled rows, and on the pair members too")
+    for dataset, n_training in LIBSVM_TRAINING_ROWS.items():
+        for label, first_rows in (("all rows", None), ("LIBSVM's training part", n_training)):
+            tasks = [draw_task(dataset, trial, first_rows=first_rows) for trial in range(20)]
+            pooled = [task._replace(known=Supervision(len(task.X))) for task in tasks]
+            means = (
+                np.mean([_accuracy(_predict("kmeans", task), task) for task in draws])
+                for draws in (tasks, pooled)
+            )
+            print(f"  {dataset:7} from {label:23}", *(f"{mean:5.1f}" for mean in means))
 
 
-def _print_accuracies(label: str, run: Callable[[Task], Answer]) -> None:
-    def accuracy(dataset: str, trial: int) -> float:
-        task, truth = draw_scored_task(dataset, trial)
-        share = np.mean(run(task).labels == truth)
-        return 100 * max(share, 1 - share)
+def imsat_on_banana() -> None:
+    tasks = [draw_task("banana", trial) for trial in range(20)]
+    models = [imsat.IMSAT(random_state=task.seed).fit(task.X, task.known) for task in tasks]
+    n_constant = sum(not model.weights_[:-1].any() for model in models)
+    scores = [_accuracy(m.predict(task.test), task) for m, task in zip(models, tasks, strict=True)]
+    print(f"\nIMSAT on banana: {np.mean(scores):.1f}, with a constant optimum in {n_constant}/20")
 
-    means = [np.mean(list(map(partial(accuracy, dataset), TRIALS))) for dataset in DATASETS]
+
+def _km2(task: Drawn) -> float:
+    return kernel_mean.kernel_mean_prior(task.members, task.rows[2], "km2")
+
+
+def _predict(name: str, task: Drawn) -> Labels:
+    method = METHODS[name]
+    rows = np.concatenate([task.X, task.test]) if method.transductive else task.X
+    known = task.known.replace(n_items=len(rows))
+    known = known.replace(same=None) if method.ignores_pairs else known
+    return method.build(random_state=task.seed).fit(rows, known).predict(task.test)
+
+
+def _accuracy(predicted: Labels, task: Drawn) -> float:
+    share = float(np.mean(predicted == task.truth))
+    return 100 * max(share, 1 - share)
+
+
+def _print_accuracies(label: str, predict: Callable[[Drawn], Labels]) -> None:
+    means = []
+    for dataset in DATASETS:
+        tasks = (draw_task(dataset, trial) for trial in TRIALS)
+        means.append(np.mean([_accuracy(predict(task), task) for task in tasks]))
     print(f"{label:46}", *(f"{mean:5.1f}" for mean in [*means, np.mean(means)]), flush=True)
 
 
-def _loose_bound(members: Matrix) -> float:
+def _rotated(task: Drawn) -> Drawn:
+    X, test = np.split(orth(np.concatenate([task.X, task.test])), [len(task.X)])
+    return task._replace(X=X, test=test)
+
+
+def _loose_bounds(members: Matrix) -> Vector:
     first, second = np.split(members, 2)
-    return float(np.percentile(np.square(first - second).sum(axis=1), 95))
+    return np.percentile(np.square(first - second).sum(axis=1), [95, 95])
 
 
-def _lbfgs_imsat(rows: Matrix, n_pairs: int, seed: int) -> Vector:
+def _lbfgs_imsat(rows: Matrix, pairs: Indices, seed: int) -> Vector:
     """Minimise IMSAT's objective without holding the first member's prediction constant."""
 
     def objective(weights: Vector) -> tuple[float, Vector]:
         logits = rows @ weights
-        p, partners = expit(logits), logits[n_pairs : 2 * n_pairs]
-        firsts = p[:n_pairs]
+        p, partners = expit(logits), logits[pairs[:, 1]]
+        firsts = p[pairs[:, 0]]
         information = entr(p.mean()) + entr(1 - p.mean()) - np.mean(entr(p) + entr(1 - p))
         value = np.mean(np.logaddexp(0, partners) - firsts * partners) - information
-        through_firsts = -(partners * firsts * (1 - firsts)) @ rows[:n_pairs] / n_pairs
-        return value, imsat.gradient(weights, rows, n_pairs) + through_firsts
+        through_firsts = -(partners * firsts * (1 - firsts)) @ rows[pairs[:, 0]] / len(pairs)
+        return value, imsat.gradient(weights, rows, pairs) + through_firsts
 
     start = imsat.INITIAL_SCALE * np.random.default_rng(seed).standard_normal(rows.shape[1])
     return minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 500}).x
 
 
+STUDIES = {
+    "qp": last_iterate_of_the_unbounded_qp,
+    "km2": km2_and_the_solvers_residue,
+    "baselines": baselines_under_other_choices,
+    "kmeans": kmeans_on_other_rows,
+    "imsat": imsat_on_banana,
+}
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES)
     with threadpool_limits(1):
-        last_iterate_of_the_unbounded_qp()
-        km2_and_the_solvers_residue()
-        baselines_under_other_choices()
+        for study in parser.parse_args().only:
+            STUDIES[study]()

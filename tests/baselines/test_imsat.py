@@ -1,8 +1,10 @@
 import numpy as np
-from baselines.planted import central_difference, tangled
+import pytest
+from baselines.planted import central_difference, disjoint, tangled
 from scipy.special import entr, expit
 
-from sulearn.baselines import imsat
+from sulearn import Supervision
+from sulearn.baselines import IMSAT, imsat
 
 PAIRS = tangled(12, 15)
 
@@ -26,6 +28,20 @@ def test_gradient_matches_finite_differences_with_the_targets_held():
         for direction in np.eye(4)
     ]
     np.testing.assert_allclose(imsat.gradient(weights, rows, PAIRS), slopes, rtol=1e-6)
+
+
+@pytest.mark.parametrize("correlation", [-0.4, 0.4])
+def test_a_constant_is_the_answer_exactly_where_the_gradient_leads_back_to_it(correlation):
+    first, noise = np.random.default_rng(0).normal(size=(2, 200, 2))
+    X, pairs = 3 + np.concatenate([first, correlation * first + noise]), disjoint(200)
+    slopes = [
+        central_difference(lambda w: imsat.gradient(w, X - X.mean(axis=0), pairs), 0, direction)
+        for direction in np.eye(2)
+    ]
+    attracts = np.linalg.eigvals(slopes).real.min() > 0
+    assert imsat.constant_is_optimal(X, pairs) == attracts == (correlation < 0)
+    predicted = IMSAT().fit(X, Supervision(400, same=pairs)).predict(X)
+    assert set(predicted) == ({1} if attracts else {-1, 1})
 
 
 def test_adam_moves_by_its_rate_down_a_constant_slope(monkeypatch):

@@ -1,6 +1,7 @@
 """Linear IMSAT (Hu et al. 2017): confident, balanced predictions that agree within a pair."""
 
 import numpy as np
+from scipy.linalg import orth
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.clusterer import TwoClusterer
@@ -18,6 +19,8 @@ COLLAPSED = 1e-3  # a spread of the logits at which the features play no part
 class IMSAT(TwoClusterer):
     """Fit a logistic model with a bias to all rows; its sign gives the clusters.
 
+    Where the pairs agree on no direction, the optimum is a constant, and every row gets class 1.
+
     Parameters
     ----------
     random_state : int, RandomState or None, default=0
@@ -26,13 +29,25 @@ class IMSAT(TwoClusterer):
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         rows = np.asfortranarray(np.column_stack([X, np.ones(len(X))]))
         self.weights_ = learn_weights(rows, known.same, seed)
-        logits = rows @ self.weights_
-        if logits.std() < COLLAPSED:
-            raise FitError("IMSAT collapsed: its prediction is the same for all training rows.")
-        return (logits > 0).astype(np.intp)
+        if (rows @ self.weights_).std() < COLLAPSED:
+            if not constant_is_optimal(X, known.same):
+                raise FitError("IMSAT stalled at a constant prediction. Scale the features.")
+            self.weights_[:-1] = 0  # What is left of them is rounding, and must decide no class.
+        return (rows @ self.weights_ > 0).astype(np.intp)
 
     def _scores(self, X: Matrix) -> Matrix:
         return np.outer(X @ self.weights_[:-1] + self.weights_[-1], [0, 1])
+
+
+def constant_is_optimal(X: Matrix, pairs: Indices) -> bool:
+    """Whether the gradient leads back to zero weights from every direction near them.
+
+    In whitened features its derivative there is proportional to mean x'(x' - x)ᵀ - λI.
+    """
+    whitened = orth(X - X.mean(axis=0)) * np.sqrt(len(X))
+    first, second = whitened[pairs.T]
+    disagreement = second.T @ (second - first) / len(pairs)
+    return bool(np.linalg.eigvals(disagreement).real.min() >= INFORMATION_WEIGHT)
 
 
 def learn_weights(rows: Matrix, pairs: Indices, seed: int) -> Vector:
