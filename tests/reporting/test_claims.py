@@ -1,18 +1,25 @@
-"""Every verdict can come out either way."""
+"""Every verdict can come out either way, and agrees with its table."""
+
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from made_up_results import like_the_paper, results_of
-from tiny_project import REPOSITORY
 
 from sulearn.reporting.claims import experiments, theorems
 from sulearn.reporting.claims.verdicts import DIFFERS, NOT_RUN, REPRODUCED, judge
 from sulearn.reporting.results import Results
-from sulearn.reporting.summary import read_csv
+from sulearn.reporting.tables import comparison
+from sulearn.reporting.tables.table import Bold
 
 
 def verdicts(claims, name, results):
     return {judge(claim, {name: results}).verdict for claim in claims if claim.experiment == name}
+
+
+def verdict_on(start, results):
+    (claim,) = [claim for claim in experiments.CLAIMS if claim.statement.startswith(start)]
+    return judge(claim, {claim.experiment: results})
 
 
 @pytest.mark.parametrize(("name", "top"), [("table4", 100), ("figure4", 1), ("figure5", 1)])
@@ -26,16 +33,60 @@ def test_the_papers_numbers_bear_out_its_claims_and_their_mirror_image_none(name
     "cell", [("my-own", "su-squared", [60, 61]), ("adult", "su-squared", [60])], ids=str
 )
 def test_other_data_or_a_single_trial_decides_nothing(cell):
-    assert verdicts(experiments.CLAIMS, "table4", results_of([cell])) == {NOT_RUN}
+    assert verdicts(experiments.CLAIMS, "table4", results_of([cell], "table4")) == {NOT_RUN}
 
 
 def test_the_double_hinge_is_judged_on_the_true_minimiser():
     def lower(method):
-        results = like_the_paper("table4", lambda c: c["mean"] - 20 * (c["method"] == method))
-        return verdicts(experiments.CLAIMS, "table4", results)
+        return like_the_paper("table4", lambda c: c["mean"] - 20 * (c["method"] == method))
 
-    assert lower("su-double-hinge-as-published") == {REPRODUCED}
-    assert DIFFERS in lower("su-double-hinge")
+    inferred_is_off = lower("su-double-hinge-as-published")
+    assert verdicts(experiments.CLAIMS, "table4", inferred_is_off) == {REPRODUCED}
+    found = verdict_on("The double hinge (its", lower("su-double-hinge"))
+    assert found.verdict == DIFFERS
+    assert "as we infer" in found.evidence
+    assert "the claim holds: 0 of 12" in found.evidence
+
+
+def test_one_estimators_fall_does_not_carry_the_other():
+    results = like_the_paper("figure4", lambda c: 0.15 if c["method"] == "km2" else c["mean"])
+    assert verdict_on("KM1's error falls", results).verdict == REPRODUCED
+    assert verdict_on("KM2's error falls", results).verdict == DIFFERS
+
+
+def test_a_trend_that_one_data_set_reverses_is_not_reproduced():
+    def reverse(cell):
+        return cell["mean"] + 0.15 * ((cell["dataset"], cell["n_unlabeled"]) == ("adult", 1600))
+
+    found = verdict_on("More unlabeled", like_the_paper("figure5", reverse))
+    assert found.verdict == DIFFERS
+    assert "higher on 1" in found.evidence
+
+
+def test_a_trend_in_the_prior_is_set_beside_guessings():
+    found = verdict_on("The error is lower at a prior of 0.1", like_the_paper("figure5"))
+    assert "Guessing the larger class has 0.100 against 0.400" in found.evidence
+
+
+def test_figure4_is_judged_as_written_and_then_as_inferred():
+    # The absolute errors are too large, and the mean estimate is under the truth as published.
+    results = like_the_paper(
+        "figure4", lambda c: -c["mean"] if c["metric"] == "prior_bias" else c["mean"] + 0.2
+    )
+    found = verdict_on("KM1's errors are", results)
+    assert found.verdict == DIFFERS
+    assert found.evidence.startswith("8 of 8 cells differ")
+    assert "|mean estimate - π|, the claim holds: 0 of 8" in found.evidence
+
+
+def test_a_verdict_counts_the_cells_that_its_table_sets_in_bold():
+    # Borderline gaps, at which it matters which cells a correction is taken over.
+    results = like_the_paper("table4", lambda cell: cell["mean"] + 4.6 * cell["stderr"])
+    (table,) = comparison.build(results)
+    rows = [row for row in table.rows if row[0].split()[0] in experiments.BASELINES]
+    bold = sum(isinstance(cell, Bold) for row in rows for cell in row)
+    assert bold > 20
+    assert verdict_on("The six baselines", results).evidence.startswith(f"{bold} of 71 cells")
 
 
 @pytest.mark.parametrize(
@@ -49,11 +100,9 @@ def test_the_double_hinge_is_judged_on_the_true_minimiser():
     ],
 )
 def test_each_theorem_is_judged_from_its_measurements(source, part, holding, failing):
-    recorded = read_csv(REPOSITORY / "results/reference/theory/measurements.csv")
+    recorded = pd.read_csv(Path(__file__).parent / "format1/theory/measurements.csv")
     claims = [claim for claim in theorems.CLAIMS if claim.source == source]
     for formula, verdict in ((holding, REPRODUCED), (failing, DIFFERS)):
         points = recorded[recorded["part"] == part]
-        results = Results(
-            {}, points.assign(mean=points.eval(formula)), pd.DataFrame(), pd.DataFrame()
-        )
+        results = Results({}, points.assign(mean=points.eval(formula)))
         assert verdicts(claims, "theory", results) == {verdict}

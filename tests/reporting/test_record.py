@@ -1,84 +1,145 @@
+"""Stored results: format 1 still opens, runs are compared, and only a whole run is recorded."""
+
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from tiny_project import REPOSITORY, Project
+from made_up_results import REPOSITORY, results_of, sample, store
 
+from sulearn.reporting.__main__ import main
 from sulearn.reporting.compare import differences
 from sulearn.reporting.record import record
-from sulearn.reporting.results import read_provenance
+from sulearn.reporting.results import Results
+from sulearn.reporting.tables.build import build_tables
+from sulearn.reporting.tables.markdown import to_markdown
 
-RECORD = REPOSITORY / "results/reference"
+FORMAT_1 = Path(__file__).parent / "format1"  # cut from the record of version 0.1
+PUBLISHED = REPOSITORY / "config/published"
 
 
-def test_redraw_remakes_the_records_tables_with_no_data(tmp_path):
-    project = Project(tmp_path, local_copies=False)
-    output = project.run("redraw")
-    assert not any(step in output for step in ("Downloading", "Preparing", "Fitting"))
-    redrawn = project.folder / "results/redrawn"
-    tables = [*RECORD.glob("*/*.md"), *RECORD.glob("*/*.tex")]
-    assert len(tables) > 20
-    for table in tables:
-        assert (redrawn / table.relative_to(RECORD)).read_bytes() == table.read_bytes(), table
+def run(*arguments):
+    main(list(map(str, arguments)))
 
-    def names(folder):
-        return {path.name for path in folder.iterdir()}
 
-    assert names(project.folder / "figures/redrawn") == names(REPOSITORY / "figures/reference")
-    page = (redrawn / "report.html").read_text()
-    assert "0 not run" in page
-    assert "higgs (7,500 rows of 98,050)" in page
+def test_format_1_gives_a_summary_with_its_own_columns(tmp_path):
+    run("draw", FORMAT_1 / "benchmark", tmp_path / "summary.csv")
+    summary = pd.read_csv(tmp_path / "summary.csv")
+    scores = pd.read_csv(FORMAT_1 / "benchmark/magic/scores.csv")
+    assert list(summary.columns[:9]) == [*scores.columns[:8], "metric"]
+    cell = summary.query("dataset == 'magic' and method == 'kmeans'")
+    assert cell["mean"].item() == pytest.approx(scores.query("method == 'kmeans'")["value"].mean())
+
+
+def test_format_1_gains_the_marks_that_it_lacked():
+    assert Results.load(FORMAT_1 / "figure5").label("su-squared") == "su-squared ‡"
+    benchmark = Results.load(FORMAT_1 / "benchmark")
+    assert list(map(benchmark.marks, benchmark.experiment["methods"])) == ["", "§", "†", ""]
+
+
+def test_format_1_is_redrawn_and_reported(tmp_path):
+    images = [tmp_path / f"{name}.png" for name in ("theory", "figure2", "figure3")]
+    run("draw", FORMAT_1 / "theory", tmp_path / "theory/table.tex", *images)
+    outputs = ["table.md", "table.tex", "benchmark.png", "benchmark-ranks.png"]
+    run("draw", FORMAT_1 / "benchmark", *(tmp_path / name for name in outputs))
+    assert "| **90." in (tmp_path / "table.md").read_text()
+    assert "Pair likelihood &" in (tmp_path / "table.tex").read_text()
+
+    template = REPOSITORY / "workflow/report/report.html.j2"
+    options = ["--figures", tmp_path, "--template", template, "--published", PUBLISHED]
+    folders = [FORMAT_1 / "theory", FORMAT_1 / "benchmark"]
+    run("report", tmp_path / "r.html", *folders, *options, "--text", tmp_path / "summary.txt")
+    page = (tmp_path / "r.html").read_text()
+    for phrase in ("4 reproduced, 1 differ", "<b>1 of 1 ", "was developed on", "were not checked"):
+        assert phrase in page
     assert "://" not in page
+    assert "kmeans §" in (tmp_path / "summary.txt").read_text()
+
+
+def test_a_users_names_stay_text_in_the_report(tmp_path):
+    cells = [("<i>", "mine", [60, 61]), ("<i>", "pair-likelihood", [70, None])]
+    folder = store(results_of(cells, layout="answers", labels={"mine": "<script>"}), tmp_path)
+    for name in ("sweep.png", "sweep-ranks.png"):
+        (tmp_path / name).touch()
+    template = REPOSITORY / "workflow/report/report.html.j2"
+    options = ["--figures", tmp_path, "--template", template, "--published", PUBLISHED]
+    run("report", tmp_path / "r.html", folder, *options)
+    page = (tmp_path / "r.html").read_text()
+    assert "&lt;script&gt; has the best mean" in page
+    assert "<b>0 of 1 " in page
+    assert not any(markup in page for markup in ("<script>", "<i>", "<b>collapsed"))
+
+
+def test_the_committed_record_opens():
+    folders = [path.parent for path in REPOSITORY.glob("results/reference/*/provenance.json")]
+    assert len(folders) > 5
+    for folder in folders:
+        assert len(Results.load(folder).scores)
+    results = Results.load(REPOSITORY / "results/reference/table4", PUBLISHED / "table4.csv")
+    assert "/ 84.5" in to_markdown(build_tables(results, "comparison"))
+
+
+@pytest.mark.parametrize(("name", "cause"), [("tabel.md", "no output"), ("x.png", "no figure")])
+def test_an_unknown_output_is_named(tmp_path, name, cause):
+    with pytest.raises(SystemExit, match=f"{name} names {cause}"):
+        run("draw", FORMAT_1 / "benchmark", tmp_path / name)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "provenance.json").write_text('{"format": 99}')
+    with pytest.raises(SystemExit, match="newer sulearn"):
+        run("draw", tmp_path, tmp_path / "table.md")
 
 
 @pytest.fixture
 def own_run(tmp_path):
-    """A run of one data set that equals the record."""
-    folder = shutil.copytree(RECORD / "table4/magic", tmp_path / "table4/magic")
-    shutil.copytree(RECORD / "theory", tmp_path / "theory")
-    recorded = read_provenance(RECORD / "table4/provenance.json")
-    fit = {"code": recorded["code"]["kmeans"], "environments": []}
-    run = {"data": recorded["data"]["magic"], "methods": {"kmeans": fit}}
-    (folder / "provenance.json").write_text(json.dumps(run))
-    return folder
+    """A run in the present format, whose scores on one data set equal the format 1 record's."""
+    shutil.copytree(FORMAT_1 / "theory", tmp_path / "theory")
+    old = Results.load(FORMAT_1 / "benchmark")
+    scores = old.scores.query("dataset == 'magic'").assign(n_items=0, larger_share=None)
+    return store(Results({**old.provenance, "format": 2}, scores), tmp_path)
 
 
 def test_an_equal_run_has_no_differences(tmp_path, own_run):
-    report = "\n".join(differences(tmp_path, RECORD))
-    assert "table4: 0 of 11 shared cells differ beyond sampling error; 220 of 220" in report
+    report = "\n".join(differences(tmp_path, FORMAT_1))
+    assert "benchmark: 0 of 5 shared cells differ beyond sampling error; 25 of 25" in report
     assert "theory: 0 of" in report
     assert "figure5: not run" in report
     assert "No data set, version or method's code differs" in report
 
 
 def test_a_shift_is_listed_with_what_else_changed_and_noise_is_not(tmp_path, own_run):
-    scores = pd.read_csv(own_run / "scores.csv")
-    scores["value"] += scores["method"].map({"kmeans": 15, "itml": 0.2}).fillna(0)
-    scores.to_csv(own_run / "scores.csv", index=False)
-    run = json.loads((own_run / "provenance.json").read_text())
-    run["data"]["content_sha256"] = "0" * 64
-    run["methods"]["kmeans"] = {"code": "other", "environments": [{"numpy": "1.0"}]}
-    (own_run / "provenance.json").write_text(json.dumps(run))
+    scores = pd.read_csv(own_run / "magic/scores.csv")
+    scores["value"] += scores["method"].map({"kmeans": 15, "supervised": 0.02}).fillna(0)
+    scores.to_csv(own_run / "magic/scores.csv", index=False)
+    provenance = json.loads((own_run / "provenance.json").read_text())
+    provenance["data"]["magic"]["content_sha256"] = "0" * 64
+    provenance["code"]["kmeans"], provenance["versions"]["numpy"] = "other", ["1.0"]
+    (own_run / "provenance.json").write_text(json.dumps(provenance))
 
-    report = "\n".join(differences(tmp_path, RECORD))
+    report = "\n".join(differences(tmp_path, FORMAT_1))
     for expected in ("magic, kmeans", "Data differ: magic", "Code differs: kmeans", "numpy is 1.0"):
         assert expected in report
-    assert "itml" not in report
+    assert "supervised" not in report
 
 
 def test_only_a_whole_full_run_replaces_the_record(tmp_path):
-    shutil.copytree(RECORD, tmp_path / "results")
-    shutil.copytree(REPOSITORY / "figures/reference", tmp_path / "figures")
-    record(tmp_path, ["figure4"])
-    kept = tmp_path / "results/reference/figure4/susy/scores.csv"
-    assert kept.read_bytes() == (RECORD / "figure4/susy/scores.csv").read_bytes()
+    results, figures = tmp_path / "results", tmp_path / "figures"
+    cells = [("a", "m", sample(70, 1))]
+    store(results_of(cells, "whole"), results)
+    store(results_of(cells, "undrawn"), results)
+    store(results_of(cells, "short", partial=["2 of 50 trials"]), results)
+    (results / "report.html").touch()
+    figures.mkdir()
+    images = {"whole.pdf", "whole.png", "whole-ranks.pdf", "whole-ranks.png"}
+    for name in images:
+        (figures / name).touch()
 
-    (tmp_path / "figures/table4.png").unlink()
+    record(tmp_path, ["whole"])
     with pytest.raises(FileNotFoundError):
-        record(tmp_path, ["table4"])
-    path = tmp_path / "results/figure5/provenance.json"
-    path.write_text(path.read_text().replace('"partial": []', '"partial": ["2 of 50 trials"]'))
+        record(tmp_path, ["undrawn"])
     with pytest.raises(ValueError, match="2 of 50 trials"):
-        record(tmp_path, ["figure5"])
-    assert kept.exists()
+        record(tmp_path, ["short"])
+    assert len(Results.load(results / "reference/whole").scores) == 20
+    assert {path.name for path in (figures / "reference").iterdir()} == images

@@ -1,20 +1,32 @@
+import re
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
-from made_up_results import like_the_paper, published, results_of, sample
+from made_up_results import USUAL, like_the_paper, published, results_of, sample
 
-from sulearn.reporting.tables import benchmark, by_setting, comparison, table4
-from sulearn.reporting.tables.table import Bold
-from sulearn.reporting.tables.write import to_latex, to_markdown
+from sulearn.registry import METHODS
+from sulearn.reporting.names import DISPLAY_NAMES
+from sulearn.reporting.tables import comparison, scores, table4
+from sulearn.reporting.tables.build import build_tables, with_display_names
+from sulearn.reporting.tables.latex import to_latex
+from sulearn.reporting.tables.markdown import to_markdown
+from sulearn.reporting.tables.table import Bold, Table
 
 WITH_A_FAILURE = [
-    ("my_data", "kmeans", [60, 62, 64]),
+    ("my_data", "dimc", [60, 62, 64]),
     ("my_data", "seraph", [99, 99, None]),
-    ("other", "kmeans", [70, 70, 70]),
+    ("other", "dimc", [70, 70, 70]),
     ("other", "seraph", [50, 50, 50]),
 ]
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+
+
+def compile_latex(folder, name):
+    command = ["pdflatex", "-halt-on-error", "-draftmode", name]
+    subprocess.run(command, cwd=folder, check=True, input=b"", capture_output=True)
+    return (folder / f"{name}.log").read_text()
 
 
 def test_the_bold_rule_gives_the_papers_bold_cells():
@@ -25,62 +37,99 @@ def test_the_bold_rule_gives_the_papers_bold_cells():
 
 
 def test_a_failed_trial_is_shown_and_never_averaged_away():
-    table = table4.build(results_of(WITH_A_FAILURE))
+    (table,) = table4.build(results_of(WITH_A_FAILURE))
     assert table.rows[0] == ["my_data", "62.0 (1.2)", "failed 1/3"]
     assert table.rows[2] == ["Mean", "66.0 (0.6)", "failed 1/6"]
     assert isinstance(table.rows[0][1], Bold)
-    assert by_setting.build(results_of(WITH_A_FAILURE)).rows[1][1:3] == ["failed 1/6", "failed 1/3"]
-    assert benchmark.build(results_of(WITH_A_FAILURE)).rows[1][:4] == [
-        "seraph",
-        "failed 1/6",
-        "",
-        "",
-    ]
+    (table,) = scores.build(results_of(WITH_A_FAILURE))
+    assert table.rows[1][:5] == ["seraph", "failed 1/6", "", "", "failed 1/3"]
 
 
 def test_the_benchmark_pairs_trials_and_leaves_ceilings_out_of_the_ranking():
     noise = sample(0, 3)
-    shifts = {"kmeans": 79 + sample(0, 0.01), "pair-likelihood": 80, "supervised": 90}
+    shifts = {"dimc": 79 + sample(0, 0.01), "pair-likelihood": 80, "supervised": 90}
     cells = [
-        (f"set{i}", method, noise + shift + (i / 100 if method == "kmeans" else 0))
+        (f"set{i}", method, noise + shift + (i / 100 if method == "dimc" else 0))
         for i in range(14)
         for method, shift in shifts.items()
     ]
-    rows = benchmark.build(results_of(cells, "benchmark")).rows
-    assert [row[0] for row in rows] == ["supervised †", "pair-likelihood", "kmeans"]
-    assert [isinstance(row[4], Bold) for row in rows] == [False, True, False]
+    (table,) = scores.build(results_of(cells))
+    assert [row[0] for row in table.rows] == ["supervised †", "pair-likelihood", "dimc"]
+    assert [isinstance(row[4], Bold) for row in table.rows] == [False, True, False]
     # 14 losses of 14 have p = 2 / 2**14, and there are two comparisons. It must not round to zero.
-    assert rows[2][2:4] == ["-0.9", "0.00024"]
+    assert table.rows[2][2:4] == ["-0.9", "0.00024"]
+
+
+def test_a_sweep_tests_each_setting_against_the_base():
+    means = {50: 70, 100: 70.5, 200: 80, 400: 60}
+    cells = [("a", "m", sample(mean, 1), {**USUAL, "n_pairs": n}) for n, mean in means.items()]
+    (table,) = scores.build(results_of(cells))
+    assert [(row[0], row[-1]) for row in table.rows] == [
+        ("50 pairs", "70.0 (1.0)"),
+        ("100 pairs", "70.5 (1.0)"),
+        ("200 pairs", "80.0 (1.0)↑"),
+        ("400 pairs", "60.0 (1.0)↓"),
+    ]
+    assert "own score at 50 pairs" in table.notes[0]
 
 
 def test_the_comparison_marks_only_a_cell_that_moved():
     def move(cell):
         return cell["mean"] + 12 * ((cell["dataset"], cell["method"]) == ("adult", "kmeans"))
 
-    rows = comparison.build(like_the_paper("table4", move)).rows
-    bold = [(row[0], row[1], cell) for row in rows for cell in row if isinstance(cell, Bold)]
-    assert bold == [("kmeans", "1.0", "70.1 / 58.1")]
+    (table,) = comparison.build(like_the_paper("table4", move))
+    bold = [(row[0], row[1], cell) for row in table.rows for cell in row if isinstance(cell, Bold)]
+    assert bold == [("kmeans §", "1.0", "70.1 / 58.1")]
 
 
 def test_names_and_reasons_stay_text():
-    table = table4.build(results_of(WITH_A_FAILURE))
-    assert r"\<b\>collapsed\</b\> at 5% \| $x\_1$" in to_markdown(table)
-    assert r"at 5\% $|$ \$x\_1\$" in to_latex(table)
-    assert r"my\_data & \textbf{62.0 (1.2)}" in to_latex(table)
+    tables = list(table4.build(results_of(WITH_A_FAILURE)))
+    assert r"\<b\>collapsed\</b\> at 5% \| $x\_1$" in to_markdown(tables)
+    assert r"at 5\% $|$ \$x\_1\$" in to_latex(tables, "t")
+    assert r"my\_data & \textbf{62.0 (1.2)}" in to_latex(tables, "t")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.parametrize("main", ["table", "paper"])
-def test_latex_compiles_alone_and_inside_a_paper(tmp_path, main):
-    (tmp_path / "table.tex").write_text(to_latex(table4.build(results_of(WITH_A_FAILURE))))
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
-    )
-    subprocess.run(["pdflatex", "-halt-on-error", main], cwd=tmp_path, check=True, input=b"")
-    assert (tmp_path / f"{main}.pdf").exists()
+def test_display_names_cover_the_registry_swept_values_and_a_users_labels():
+    assert DISPLAY_NAMES.keys() >= METHODS.keys()
+    variants = {"itml(gamma=2)": {"method": "itml", "params": {"gamma": 2}}}
+    cells = [("a", name, [3 - i]) for i, name in enumerate([*variants, "mine", "kmeans"])]
+    results = results_of(cells, variants=variants, labels={"mine": "Ours"})
+    table = with_display_names(*scores.build(results), results)
+    assert [row[0] for row in table.rows] == ["ITML (gamma=2)", "Ours", "k-means §"]
 
 
 def test_one_trial_has_a_mean_and_no_error():
     results = results_of([("a", "kmeans", [60.0]), ("a", "itml", [50.0])])
-    assert table4.build(results).rows[0] == ["a", "60.0", "50.0"]
+    assert next(table4.build(results)).rows[0] == ["a", "60.0", "50.0"]
     assert np.isnan(results.summary["stderr"]).all()
+
+
+@needs_latex
+def test_latex_compiles_alone(tmp_path):
+    (tmp_path / "table.tex").write_text(to_latex(table4.build(results_of(WITH_A_FAILURE)), "t 4"))
+    compile_latex(tmp_path, "table")
+    assert r"\newlabel{tab:t-4-accuracy}" in (tmp_path / "table.aux").read_text()
+
+
+@needs_latex
+def test_latex_fits_a_papers_page_and_loses_no_cell(tmp_path):
+    rng = np.random.default_rng(0)
+    cells = [(f"set-{i}", m, rng.normal(80, 9, 3)) for i in range(14) for m in list(METHODS)[:32]]
+    results = results_of(cells)
+    tables = [*build_tables(results, "table"), *table4.build(results)]
+    rows = [[f"{'W' * 45} {i}", *(Bold(f"{i}.{j} (10.0)") for j in range(9))] for i in range(60)]
+    awkward = Table("long", "Long", ["x", *["MMWWMMWWMMWWMMWW%"] * 9], {"a": rows}, ["Why. " * 200])
+    texts = [to_latex([with_display_names(t, results)], f"t{i}") for i, t in enumerate(tables)]
+    texts.append(to_latex([awkward], "t"))
+    assert all(texts[-1].count(f"{{{cell}}}") == 1 for row in rows for cell in row[1:])
+
+    (tmp_path / "tables.tex").write_text("".join(texts))
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[11pt,twocolumn]{article}\usepackage{booktabs}"
+        r"\setlength{\textwidth}{6.75in}\setlength{\textheight}{9in}"
+        r"\begin{document}\input{tables}\end{document}"
+    )
+    log = compile_latex(tmp_path, "paper")
+    assert not re.findall(r"Overfull.*|Float too large.*", log)
+    labels = re.findall(r"\\newlabel\{(.*?)\}", (tmp_path / "paper.aux").read_text())
+    assert len(set(labels)) == "".join(texts).count(r"\begin{table*}")

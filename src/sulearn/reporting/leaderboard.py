@@ -85,7 +85,7 @@ class Leaderboard:
 
     @cached_property
     def versus_best(self) -> pd.DataFrame:
-        """The ``gap`` from the best to each other method that never failed, and its two-sided ``p``."""
+        """The ``gap`` from the best to each other method that never failed, and its ``p``."""
         tested = {}
         for name in self.methods if self.best else []:
             cases = self.ran.index[self.ran[name]]

@@ -32,5 +32,5 @@ METRICS = {
     "calibration_error": Metric("Calibration error", -1),
     "adjusted_rand": Metric("Adjusted Rand index", 1, 3, lambda shares: 0.0),
     PRIOR_ERROR: Metric("Absolute error of the prior", -1),
-    PRIOR_BIAS: Metric("Error of the mean estimate", -1),
+    PRIOR_BIAS: Metric("|Mean estimate - π| (inferred)", -1),
 }

@@ -20,7 +20,7 @@ from sulearn.reporting.results import Results
 from sulearn.reporting.tables import ranks
 from sulearn.reporting.tables.build import build_tables, with_display_names
 from sulearn.reporting.tables.table import Bold, Table
-from sulearn.reporting.winners import describe_winners, our_method
+from sulearn.reporting.winners import describe_winners, losses, our_method
 
 LEADERS_SHOWN = 4
 
@@ -49,6 +49,8 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
         cards=list(map(_card, boards)),
         contested=len(contested),
         won=sum(board.best == our_method(board) for board in contested),
+        cases=sum(len(board.ran) for board in contested),
+        lost=sum(loss.significant for board in contested for loss in losses(board)),
         verdicts=verdicts,
         tally=Counter(verdict.verdict for verdict in verdicts),
         rules=list(dict.fromkeys(verdict.claim.rule for verdict in verdicts)),
@@ -65,15 +67,14 @@ def _card(board: Leaderboard) -> dict[str, Any]:
     leaders = [name for name in rows if name in board.contenders][:LEADERS_SHOWN]
     informed = [name for name in board.means.dropna().index if not results.competes(name)][:1]
     kept = {*leaders, board.best, our_method(board), *informed, "majority"}
-    shown = [name for name in rows if name in kept]
     notes = [wording.mark_note(results, rows)]
-    table = Table("", "", ranks.HEADER, {"": [rows[name] for name in shown]}, notes)
+    body = {"": [row for name, row in rows.items() if name in kept]}
+    table = Table("", "", ranks.HEADER, body, notes, describe_winners(board))
     return {
         "experiment": results.experiment,
         "kind": board.kind,
         "metric": METRICS[board.metric].title,
         "scope": _scope(board),
-        "winners": describe_winners(board),
         "table": with_display_names(table, results),
         "methods": len(rows),
     }

@@ -47,6 +47,8 @@ class Results:
     @property
     def metrics(self) -> list[str]:
         """The metrics that score labels, but for any that no method has."""
+        if self.experiment["layout"] == "figure4":  # it shows priors alone
+            return []
         return [name for name in self.experiment["metrics"] if len(self.cells(name))]
 
     @cached_property

@@ -46,14 +46,14 @@ def losses(board: Leaderboard) -> list[Loss]:
     return sorted(found, key=lambda loss: (not loss.significant, -_margin(loss)))
 
 
-def describe_winners(board: Leaderboard) -> list[str]:
+def describe_winners(board: Leaderboard) -> str:
     """A few sentences, all computed."""
     if board.best is None or len(board.contenders) < 2:
-        return []
+        return ""
     sentences = [_overall(board, board.best)]
     if ours := our_method(board):
         sentences += [_by_setting(board, ours), _by_case(board, ours)]
-    return list(filter(None, sentences))
+    return " ".join(filter(None, sentences))
 
 
 def _overall(board: Leaderboard, best: str) -> str:

@@ -42,14 +42,16 @@ def _judge(check: Check, results: Results) -> Finding | None:
     hinge = cells[cells["method"] == INFERRED_HINGE].assign(method=HINGE)
     readings = {
         "Figure 4 plots |mean estimate - π|": cells[cells["metric"] == PRIOR_BIAS],
-        "its hinge is the pair members' mean": pd.concat(
+        "the paper's hinge is the pair members' mean": pd.concat(
             [stated[stated["method"] != HINGE], hinge]
         ),
     }
     evidence = finding.evidence
     for inference, inferred in readings.items():
         if (other := check(inferred)) and other != finding:
-            outcome = "holds" if other.holds else "fails"
+            outcome = "still " * (other.holds == finding.holds) + (
+                "holds" if other.holds else "fails"
+            )
             evidence += f" If, as we infer, {inference}, the claim {outcome}: {other.evidence}"
     return Finding(finding.holds, evidence)
 
@@ -76,9 +78,12 @@ def _is_lower(method: str, low: Selection, high: Selection, cells: pd.DataFrame)
     lower, higher = (int((holm(ndtr(sign * gaps / stderrs)) < LEVEL).sum()) for sign in (-1, 1))
     overall = gaps.sum() > 0 and ndtr(-gaps.sum() / np.linalg.norm(stderrs)) < LEVEL
     evidence = (
-        f"{a['mean'].mean():.3f} against {b['mean'].mean():.3f}; significantly lower on {lower} "
-        f"of {count(len(a), 'data set')}, and higher on {higher}."
+        f"mean error {a['mean'].mean():.3f} against {b['mean'].mean():.3f}; significantly lower on "
+        f"{lower} of {count(len(a), 'data set')}, and higher on {higher}."
     )
+    guesses = [cells["guess"][side(cells)].mean() for side in (low, high)]
+    if abs(guesses[0] - guesses[1]) > 0.01:  # then much of the trend may be no learning at all
+        evidence += " Guessing the larger class has {:.3f} against {:.3f}.".format(*guesses)
     return Finding(bool(overall) and not higher, evidence)
 
 
@@ -158,7 +163,7 @@ CLAIMS = [
     _claim(
         "Table 4",
         "SU matches or beats every baseline.",
-        "On no data set is the best baseline ahead of the better SU loss, by a one-sided Welch test.",
+        "On no data set is a baseline ahead of the better SU loss, by a one-sided Welch test.",
         _su_is_never_beaten,
     ),
     _claim(

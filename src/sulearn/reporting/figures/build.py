@@ -9,6 +9,8 @@ from sulearn.reporting.metrics import PRIOR_BIAS, PRIOR_ERROR
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.scores import BIAS_NOTE
 
+_UNSIGNED = "These scores lack the errors' signs, so |mean estimate - π| cannot be shown."
+
 
 def experiment_pages(results: Results) -> list[Page]:
     layout = results.experiment["layout"]
@@ -34,16 +36,11 @@ def rank_pages(results: Results) -> list[Page]:
 def _prior_pages(results: Results) -> list[Page]:
     """Both statistics of the prior's error on one page, as for the paper's Figure 4."""
     boards = list(leaderboards(results, [PRIOR_ERROR, PRIOR_BIAS]))
-    if not boards:
-        return [_notice(results, "This run has no scores to draw.")]
-    (page,) = by_dataset.draw(results, [boards])
-    signed = boards[-1].metric == PRIOR_BIAS
-    note = (
-        BIAS_NOTE
-        if signed
-        else "These scores lack the estimates' signs, so the mean estimate is not shown."
-    )
-    return [Page(page.figure, [*page.caption, note])]
+    kinds = dict.fromkeys(board.kind for board in boards)
+    groups = [[board for board in boards if board.kind == kind] for kind in kinds]
+    note = BIAS_NOTE if len(results.cells(PRIOR_BIAS)) else _UNSIGNED
+    pages = [Page(figure, [*text, note]) for figure, text in by_dataset.draw(results, groups)]
+    return pages or [_notice(results, "This run has no scores to draw.")]
 
 
 def _notice(results: Results, text: str) -> Page:

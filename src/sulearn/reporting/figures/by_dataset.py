@@ -22,7 +22,7 @@ from sulearn.reporting.sweeps import by_kind
 
 Style = dict[str, Any]
 
-MOST_COLUMNS, MOST_TICKS = 5, 5
+MOST_COLUMNS, MOST_TICKS = 5, 4
 GUESS, PUBLISHED, OTHERS = "Guessing the largest class", "Published", "Other methods"
 _CURVE_GUIDES: dict[str, Style] = {
     OTHERS: {"color": PALE, "linewidth": 0.6, "zorder": 1},

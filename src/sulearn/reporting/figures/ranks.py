@@ -39,6 +39,8 @@ def draw(board: Leaderboard) -> Page:
     title = f"{heading(board)[1]}: mean rank (critical difference {board.critical_difference:.2f})"
     figure.suptitle(title)
     figure.set_figheight(0.6 + 0.12 * ceil(-panel.dataLim.y0))
+    for _ in range(2):  # the names move with the axis, so one layout does not settle them
+        figure.draw_without_rendering()
     caption = f"{describe_ranks(board)} A bar joins methods that are closer than that."
     marks = wording.mark_note(board.results, board.contenders)
     return Page(figure, [caption, marks, wording.partial_note(board.results)])

@@ -24,8 +24,8 @@ def draw(results: Results) -> Page:
         _excess_risk(panel, slopes)
     note = (
         f"Two Gaussians, at least {results.experiment['repeats']} draws a point, seed "
-        f"{results.experiment['seed']}. Bands are one standard error. The bound is drawn without its "
-        "constant, so only its slope counts."
+        f"{results.experiment['seed']}. Bands are one standard error. The bound is drawn "
+        "without its constant, so only its slope counts."
     )
     return Page(figure, [note])
 
@@ -69,6 +69,7 @@ def _excess_risk(panel: Axes, slopes: Slopes) -> None:
     fitted = np.exp(logs["mean"].mean() + slopes.measured * (logs["x"] - logs["x"].mean()))
     panel.plot(points["x"], fitted, color=INK, linewidth=0.4)
     panel.set_yscale("log")
+    panel.set_ylim(bottom=points["mean"].min() / 5)  # room for the legend
     panel.yaxis.set_major_formatter("{x:g}")
     panel.yaxis.set_minor_formatter("")
     log_axis(panel, list(points["x"]))

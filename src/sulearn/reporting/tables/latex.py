@@ -1,7 +1,8 @@
 """Tables as LaTeX floats that fit a page of 6.75 by 9 inches.
 
 A table is never scaled. One that is too wide continues underneath, and one that is too long
-continues in the next float. Sizes are in points, estimated from above for Computer Modern bold.
+continues in the next float. Sizes are in points, estimated from above for Computer Modern, which is
+wider than Times.
 """
 
 import re
@@ -11,9 +12,9 @@ from typing import NamedTuple, TypeVar
 
 from sulearn.reporting.tables.table import Bold, Row, Table
 
-PAGE_WIDTH, PAGE_HEIGHT = 487.0, 640.0
-LINE, GUTTER, RULES = 8.4, 5.0, 22.0  # at 7 points; RULES is what a tabular adds to its rows
-CAPTION_LINE, CAPTION_CHARACTERS = 14.0, 85
+PAGE_WIDTH, PAGE_HEIGHT = 487.0, 645.0
+LINE, GUTTER, RULES = 8.0, 5.0, 20.0  # at 7 points; RULES is what a tabular adds to its rows
+CAPTION_LINE, CAPTION_CHARACTERS = 13.6, 100
 LABEL_CHARACTERS, HEADER_CHARACTERS = 36, 11
 
 _OPENING = r"""% \input this into a document that loads booktabs, or compile it as it is.
@@ -25,17 +26,24 @@ _ESCAPES = str.maketrans(
         **{character: "\\" + character for character in "&%$#_{}"},
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
         **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "±": r"$\pm$", "·": r"$\cdot$"},
-        **{"π": r"$\pi$", "λ": r"$\lambda$", "†": r"$\dagger$", "‡": r"$\ddagger$", "§": r"\S{}"},
+        **{
+            "π": r"$\pi$",
+            "λ": r"$\lambda$",
+            "†": r"$\dagger$",
+            "‡": r"$\ddagger$",
+            "§": r"$\mathsection$",
+        },
         **{"↑": r"$\uparrow$", "↓": r"$\downarrow$", "*": "{*}"},
     }
 )
-_WIDTHS = {
-    **dict.fromkeys(" .,:;filjt", 3.3),
-    **dict.fromkeys("()r-", 3.8),
-    **dict.fromkeys("0123456789acegosz/*", 4.6),
+_BOLD_WIDTHS = {
+    **dict.fromkeys(" .,:il", 3.1),
+    **dict.fromkeys("()fjrst-", 3.8),
+    **dict.fromkeys("0123456789acegoz/*", 4.6),
     **dict.fromkeys("bdhknpquvxy_↑↓†‡§π", 5.2),
+    **dict.fromkeys("wABCDEFGHIJKLNOPQRSTUVXYZ+=<>", 7.2),
 }
-_WIDEST = 9.4
+_WIDEST, _REGULAR = 9.4, 0.9  # any other character; and regular type's width, as a share of bold's
 
 Item = TypeVar("Item")
 
@@ -56,7 +64,7 @@ def to_latex(tables: Iterable[Table], label: str) -> str:
 
 def _floats(table: Table, label: str) -> Iterator[str]:
     caption = " ".join([f"{table.title}.", *table.notes])
-    room = max(PAGE_HEIGHT - CAPTION_LINE * (len(caption) / CAPTION_CHARACTERS + 2), 150)
+    room = max(PAGE_HEIGHT - CAPTION_LINE * (len(caption) / CAPTION_CHARACTERS + 1.5), 150)
     name = re.sub(r"[^A-Za-z0-9]+", "-", f"{label} {table.key}").strip("-")
     for number, panels in enumerate(_pack(list(_panels(table, room)), _height, room), start=1):
         text, suffix = (
@@ -64,9 +72,9 @@ def _floats(table: Table, label: str) -> Iterator[str]:
         )
         yield "\n".join(
             [
-                r"\begin{table*}[tp]",
+                r"\begin{table*}",
                 rf"{{\sloppy\caption{{{_escape(text)}}}\label{{tab:{name}{suffix}}}}}",
-                rf"\centering\fontsize{{7}}{{{LINE}}}\selectfont"
+                rf"\smallskip\centering\fontsize{{7}}{{{LINE}}}\selectfont"
                 rf"\setlength{{\tabcolsep}}{{{GUTTER / 2}pt}}",
                 "\n\\par\\medskip\n".join(map(_tabular, panels)),
                 r"\end{table*}",
@@ -76,8 +84,10 @@ def _floats(table: Table, label: str) -> Iterator[str]:
 
 def _panels(table: Table, room: float) -> Iterator[_Panel]:
     def width(column: int) -> float:
-        cells = [_header_lines(table.header[column]), *(_lines(row[column]) for row in table.rows)]
-        return GUTTER + max(_width(line) for lines in cells for line in lines or [""])
+        header = [_width(line, False) for line in _header_lines(table.header[column])]
+        cells = [row[column] for row in table.rows]
+        body = [_width(line, isinstance(cell, Bold)) for cell in cells for line in _lines(cell)]
+        return GUTTER + max([*header, *body], default=0)
 
     column_groups = _pack(range(1, len(table.header)), width, PAGE_WIDTH - width(0))
     for heading, rows in table.sections.items():
@@ -150,8 +160,8 @@ def _header_lines(cell: str) -> list[str]:
     return wrap(cell, HEADER_CHARACTERS)
 
 
-def _width(line: str) -> float:
-    return sum(_WIDTHS.get(character, _WIDEST) for character in line)
+def _width(line: str, bold: bool) -> float:
+    return sum(_BOLD_WIDTHS.get(letter, _WIDEST) for letter in line) * (1 if bold else _REGULAR)
 
 
 def _row_height(row: Row) -> float:

@@ -12,6 +12,8 @@ def to_markdown(tables: Iterable[Table]) -> str:
 
 def _blocks(table: Table) -> Iterable[str]:
     yield f"### {_escape(table.title)}"
+    if table.finding:
+        yield _escape(table.finding)
     rule = "| --- |" + " ---: |" * (len(table.header) - 1)
     for heading, rows in table.sections.items():
         if heading:

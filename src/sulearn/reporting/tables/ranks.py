@@ -76,13 +76,9 @@ def _leaderboard(board: Leaderboard) -> Table:
         "Best or tied: the cases (a data set at a setting) in which no label-free method is "
         "significantly better. Seconds: CPU time for one trial.",
     ]
-    notes = [
-        " ".join(describe_winners(board)),
-        " ".join(remarks),
-        *wording.cell_notes(board.results, board.cells),
-    ]
+    notes = [" ".join(remarks), *wording.cell_notes(board.results, board.cells)]
     sections = {"": list(rows(board).values())}
-    return Table(key, f"{title}: leaderboard", HEADER, sections, list(filter(None, notes)))
+    return Table(key, f"{title}: leaderboard", HEADER, sections, notes, describe_winners(board))
 
 
 def _losses(board: Leaderboard) -> Table:
@@ -98,8 +94,9 @@ def _losses(board: Leaderboard) -> Table:
         for loss in found
     ]
     notes = [
-        f"Means of {wording.describe_run(results, board.settings, board.metric)} Bold: significantly "
-        "ahead, by a one-sided paired t-test at 5% with Holm's correction over the case's methods.",
+        f"Means of {wording.describe_run(results, board.settings, board.metric)} Bold: "
+        "significantly ahead, by a one-sided paired t-test at 5% with Holm's correction over the "
+        "case's methods.",
         wording.mark_note(results, [loss.winner for loss in found]),
     ]
     header = ["Case", "Best method", "Its mean", results.label(str(our_method(board)))]

@@ -16,8 +16,8 @@ from sulearn.reporting.tables.columns import gap_and_p, gap_note, heading, unran
 from sulearn.reporting.tables.table import Row, Table, bold_if
 
 BIAS_NOTE = (
-    "The error of the mean estimate is |mean estimate - π|. That Figure 4 plots it, and not the "
-    "mean of |estimate - π|, is our inference."
+    "That the paper's Figure 4 plots |mean estimate - π|, and not the mean absolute error, is our "
+    "inference."
 )
 _BOLD = (
     "Bold: the data set's best label-free method and those not significantly worse, by one-sided "

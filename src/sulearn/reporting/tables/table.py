@@ -15,9 +15,10 @@ class Bold(str):
 class Table:
     key: str  # tells it from the other tables of its file, in a LaTeX label
     title: str
-    header: Row  # the first column names a row, and the others hold numbers
+    header: Row  # the first column names a row
     sections: dict[str, list[Row]]  # rows under headings, of which "" is not shown
     notes: list[str]
+    finding: str = ""  # what it shows, which a paper's authors will say in their own words
 
     @property
     def rows(self) -> list[Row]:
