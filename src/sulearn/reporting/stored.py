@@ -24,7 +24,6 @@ def read_csv(path: Path) -> pd.DataFrame:
         dtype=_TEXT,
         keep_default_na=False,
         na_values={column: [""] for column in numbers},
-        float_precision="round_trip",
     )
 
 
@@ -37,7 +36,8 @@ def read_scores(folder: Path, datasets: Iterable[str]) -> pd.DataFrame:
 def with_all_settings(table: pd.DataFrame) -> pd.DataFrame:
     """Add the settings that a file leaves out, at their defaults, so that any two can be joined."""
     absent = {name: value for name, value in asdict(Setting()).items() if name not in table}
-    return table.assign(**absent).astype(dict.fromkeys(_NUMERIC_SETTINGS, float))
+    numeric = table.assign(**absent).astype(dict.fromkeys(_NUMERIC_SETTINGS, float))
+    return numeric.round(dict.fromkeys(_NUMERIC_SETTINGS, 12))  # parsers differ in the last bit
 
 
 def read_provenance(folder: Path) -> dict[str, Any]:

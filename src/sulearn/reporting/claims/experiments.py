@@ -49,9 +49,8 @@ def _judge(check: Check, results: Results) -> Finding | None:
     evidence = finding.evidence
     for inference, inferred in readings.items():
         if (other := check(inferred)) and other != finding:
-            outcome = "still " * (other.holds == finding.holds) + (
-                "holds" if other.holds else "fails"
-            )
+            still = "still " if other.holds == finding.holds else ""
+            outcome = f"{still}{'holds' if other.holds else 'fails'}"
             evidence += f" If, as we infer, {inference}, the claim {outcome}: {other.evidence}"
     return Finding(finding.holds, evidence)
 
