@@ -8,6 +8,7 @@ import pandas as pd
 from sulearn.atomic import write_text
 
 _N_ITEMS, _N_NEW, _N_PAIRS = 400, 20, 150
+_N_NAMED = 3  # of each variety
 _DWARF_SHARE = 0.3
 
 _README = """\
@@ -16,8 +17,22 @@ These files are synthetic: `sulearn example` drew them at random, and they descr
 items.csv      seedlings of two varieties, tall and dwarf, with the variety left out
 pairs.csv      pairs of seedlings that are of the same variety
 new_items.csv  more seedlings to label
+names.csv      the variety of a few seedlings, to name the classes
 answers.csv    each seedling's true variety, for checking; sulearn never reads it
+gardener.py    answers the questions in questions.csv from answers.csv, in your place
 """
+
+_GARDENER = '''\
+"""Fill in questions.csv as someone who knows the seedlings would."""
+
+import pandas as pd
+
+variety = pd.read_csv("answers.csv", dtype=str).set_index("tag")["variety"]
+questions = pd.read_csv("questions.csv", dtype=str, keep_default_na=False)
+same = questions["first"].map(variety) == questions["second"].map(variety)
+questions.loc[questions["same"] == "", "same"] = same.map({True: "yes", False: "no"})
+questions.to_csv("questions.csv", index=False)
+'''
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -41,14 +56,16 @@ def example_files() -> dict[str, str]:
 
     drawn = rng.randint(_N_ITEMS, size=(4 * _N_PAIRS, 2))
     alike = drawn[(dwarf[drawn[:, 0]] == dwarf[drawn[:, 1]]) & (drawn[:, 0] != drawn[:, 1])]
+    varieties = pd.DataFrame({"tag": ids, "variety": np.where(dwarf, "dwarf", "tall")})
     tables = {
         "items.csv": items[:_N_ITEMS],
         "pairs.csv": pd.DataFrame(ids[alike[:_N_PAIRS]], columns=["first", "second"]),
         "new_items.csv": items[_N_ITEMS:],
-        "answers.csv": pd.DataFrame({"tag": ids, "variety": np.where(dwarf, "dwarf", "tall")}),
+        "names.csv": varieties.groupby("variety").head(_N_NAMED),
+        "answers.csv": varieties,
     }
     texts = {name: table.to_csv(index=False, lineterminator="\n") for name, table in tables.items()}
-    return texts | {"README.txt": _README}
+    return texts | {"gardener.py": _GARDENER, "README.txt": _README}
 
 
 def _draw_seedlings(dwarf: np.ndarray, rng: np.random.RandomState) -> pd.DataFrame:

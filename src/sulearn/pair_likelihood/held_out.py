@@ -21,7 +21,7 @@ _N_FOLDS = 4
 _FEWEST_PAIRS = 20
 _ENOUGH_PAIRS = 1000  # the share predicted is then known to within 0.03
 _FEWEST_APART = 100
-# Pairs count as chosen when they differ from random ones by this many standard errors, and this far.
+# Pairs count as chosen if their gap from random ones passes both of these.
 _STANDARD_ERRORS, _LEAST_GAP = 3.0, 0.02
 
 # The rows to fit on, what is known about all rows in that fit, and a mask of the pairs to predict.
@@ -74,7 +74,7 @@ def predict_held_out(
     refits: int,
     rng: np.random.Generator,
 ) -> HeldOut | None:
-    """Refit at most ``refits`` times, each time without a quarter of the pairs, and predict those."""
+    """Refit at most ``refits`` times without a quarter of the pairs, and predict those."""
     pairs = np.concatenate([known.links(), known.different])
     same = np.arange(len(pairs)) < len(pairs) - len(known.different)
     if not refits or len(pairs) < _FEWEST_PAIRS:

@@ -18,6 +18,7 @@ _FALSE_ALARMS = 1e-3
 # How far from chance towards full agreement a column must be. A model can learn a column of few
 # values as its classes, so the first ignores the classes. The second is beyond what they explain.
 _NEARLY_ALWAYS, _BEYOND_THE_CLASSES = 0.95, 0.5
+_MANY_VALUES = 0.25  # a column that agrees more often by chance may just be a class that was missed
 
 
 class SharedColumn(NamedTuple):
@@ -64,6 +65,7 @@ def find_shared_columns(
         # With both answers, pairs may be chosen by their columns. Only a complete split harms.
         if _exceeds(agree, chance, _NEARLY_ALWAYS, level) or (
             not len(known.different)
+            and chance <= _MANY_VALUES
             and _exceeds(agree, _chance(codes, classes[filled]), _BEYOND_THE_CLASSES, level)
         ):
             found.append(SharedColumn(name, float(agree.mean()), chance))

@@ -1,0 +1,157 @@
+"""The file that both ways of asking extend, and that ``sulearn fit --pairs`` reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sulearn.arrays import Indices
+from sulearn.asking.sheets import HEADER, TextSheet, Worksheet, find_header, has_contents
+from sulearn.supervision import Supervision
+from sulearn.tabular import limits
+from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
+from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_table
+from sulearn.tabular.items import Items
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.output import open_output
+from sulearn.tabular.spelling import name_key, quote
+
+Pair = tuple[int, int]
+
+_WORDS = {SAME: "yes", DIFFERENT: "no", UNSURE: "unsure", BLANK: ""}
+_UNEDITABLE = {*WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}
+_MOST_COLUMNS = 2000  # of a record; each takes two of the file's
+
+
+class AnswersFile:
+    """Questions and their answers. Each change replaces the file whole, before it returns.
+
+    Attributes
+    ----------
+    pairs : list of pairs of positions, in the file's order
+    verdicts : SAME, DIFFERENT, UNSURE or BLANK for each pair
+    """
+
+    def __init__(self, path: Path, items: Items, options: ReadOptions) -> None:
+        suffix = path.suffix.lower()
+        if suffix in _UNEDITABLE:
+            raise ValueError(
+                f"Can't add to {path}. Keep the answers in a .csv, .tsv or .xlsx file."
+            )
+        self.path, self._items, self._seen = path, items, _stamp(path)
+        self.pairs: list[Pair] = []
+        self.verdicts: list[int] = []
+        self._encoding = options.encoding or "utf-8"
+        separator = options.separator or ("\t" if suffix == ".tsv" else ",")
+        if has_contents(path):
+            separator = self._read(options) or separator
+        self._sheet = (
+            Worksheet(path, options.sheet)
+            if suffix == ".xlsx"
+            else TextSheet(path, self._encoding, separator)
+        )
+        self._header = find_header(self._sheet.rows) or 0
+        self._rows = [
+            i for i, row in enumerate(self._sheet.rows) if i > self._header and "".join(row).strip()
+        ]
+        if len(self._rows) != len(self.pairs):
+            raise ValueError(
+                f'{path} has a stray ", a second header or a row of formulas, so adding rows '
+                "might damage it. Leave one header, and one row for each pair."
+            )
+
+    def known(self, besides: Supervision, but_last: int = 0) -> Supervision:
+        """Return ``besides`` with the file's answers added, except for the last few."""
+        answers = [
+            (pair, verdict == SAME)
+            for pair, verdict in zip(self.pairs, self.verdicts, strict=True)
+            if verdict in (SAME, DIFFERENT) and pair[0] != pair[1]
+        ]
+        answers = answers[: max(len(answers) - but_last, 0)]
+        return besides.with_answers([pair for pair, _ in answers], [same for _, same in answers])
+
+    def having(self, *verdicts: int) -> list[Pair]:
+        """Return the pairs whose verdict is one of these."""
+        return [pair for pair, v in zip(self.pairs, self.verdicts, strict=True) if v in verdicts]
+
+    def add_questions(self, pairs: Indices, shown: Sequence[str]) -> None:
+        """Add unanswered rows, with the two records' ``shown`` columns next to each other."""
+        fix = "Choose some with --show."
+        limits.check_limit(len(shown), _MOST_COLUMNS, "columns to show", "The items table", fix)
+        columns = self._columns([f"{side}: {name}" for name in shown for side in HEADER[:2]])
+        values = self._items.shown(pairs.ravel())[list(shown)].to_numpy()
+        for (first, second), both in zip(pairs, values.reshape(len(pairs), 2, -1), strict=True):
+            self._append((first, second), BLANK, dict(zip(columns, both.T.ravel(), strict=True)))
+        self._save()
+
+    def add_answer(self, pair: Pair, verdict: int) -> None:
+        """Add a row."""
+        self._append(pair, verdict, {})
+        self._save()
+
+    def remove_last(self) -> None:
+        """Take back the last row."""
+        self.pairs.pop()
+        self.verdicts.pop()
+        self._sheet.write(self._rows.pop(), dict.fromkeys(self._columns(HEADER), ""))
+        self._save()
+
+    def set_verdict(self, index: int, verdict: int) -> None:
+        """Fill in or clear the answer to ``pairs[index]``."""
+        self.verdicts[index] = verdict
+        self._sheet.write(self._rows[index], {self._columns(HEADER)[2]: _WORDS[verdict]})
+        self._save()
+
+    def _read(self, options: ReadOptions) -> str | None:
+        """Take in the answers, as ``fit`` would read them; return a text file's separator."""
+        try:
+            table = read_table(self.path, HEADER, options)
+        except ValueError as error:
+            raise ValueError(
+                f"{error} To start afresh, give --pairs a new file's name. To extend a list of "
+                "similar pairs, head its ids first and second, and add a column same, full of yes."
+            ) from error
+        answers = read_answers(self.path, self._items.index, options)
+        self.pairs = [(first, second) for first, second in answers.pairs.tolist()]
+        self.verdicts = answers.verdicts.tolist()
+        self._encoding = table.encoding or self._encoding
+        return table.separator
+
+    def _columns(self, names: Sequence[str]) -> list[int]:
+        """Return where these columns are. Missing ones go to the right of all that is typed."""
+        header = self._sheet.rows[self._header]
+        places = {name_key(name): j for j, name in enumerate(header)}
+        if missing := [name for name in names if name_key(name) not in places]:
+            used = max(j for row in self._sheet.rows for j, text in enumerate(row) if text)
+            self._sheet.write(self._header, dict(enumerate(missing, start=used + 1)))
+            return self._columns(names)
+        return [places[name_key(name)] for name in names]
+
+    def _append(self, pair: Pair, verdict: int, others: dict[int, str]) -> None:
+        ids = [self._items.index.ids[position] for position in pair]
+        for text in ids:
+            if text.encode(self._encoding, "replace").decode(self._encoding) != text:
+                raise ValueError(
+                    f"{self.path} is in {self._encoding}, which can't hold the id {quote(text)}. "
+                    "Save it as CSV UTF-8, or as a workbook."
+                )
+        self._rows.append(max([self._header, *self._rows[-1:]]) + 1)
+        cells = dict(zip(self._columns(HEADER), [*ids, _WORDS[verdict]], strict=True))
+        self._sheet.write(self._rows[-1], others | cells)
+        self.pairs.append(pair)
+        self.verdicts.append(verdict)
+
+    def _save(self) -> None:
+        with open_output(self.path) as file:
+            file.write(self._sheet.as_bytes())
+            if _stamp(self.path) != self._seen:
+                raise ValueError(
+                    f"Another program has changed {self.path}, so it was left as it is. Run the "
+                    "command again to go on from there."
+                )
+        self._seen = _stamp(self.path)
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    if not path.exists():
+        return ()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

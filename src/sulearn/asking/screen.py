@@ -1,0 +1,65 @@
+"""Lay out two records side by side, for a terminal of any size."""
+
+import io
+import math
+import re
+from itertools import zip_longest
+
+import pandas as pd
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+# Control characters and direction overrides would let a record redraw the screen.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_GUTTER = "  "
+_LONGEST_CELL = 20_000
+
+
+def printable(text: str) -> str:
+    """Return text on one line, with nothing that a terminal would obey."""
+    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
+
+
+def fit_line(text: str, width: int) -> str:
+    """Cut a line that is too long, and mark the cut."""
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+def record_lines(records: pd.DataFrame, width: int, height: int) -> list[str]:
+    """Lay out a frame of two rows, whose first column is the id. The first line is a heading.
+
+    Long text wraps. Many short columns flow into panels, so that less is out of sight.
+    """
+    rows = [
+        [printable(text[:_LONGEST_CELL]) for text in (str(name), *values)]
+        for name, values in records.items()
+    ]
+    needs = [max(cell_len(row[k]) for row in rows) for k in range(3)]
+    name_width, value_width = min(needs[0], max(width // 4, 4)), max(*needs[1:], 1)
+    panel_width = name_width + 2 * value_width + 2 * len(_GUTTER)
+    n_panels = min((width + 3) // (panel_width + 3), math.ceil((len(rows) - 1) / height))
+    if n_panels <= 1:
+        value_width = max(min(value_width, (width - name_width - 2 * len(_GUTTER)) // 2), 2)
+        n_panels = 1
+
+    console = Console(file=io.StringIO())
+    widths = (name_width, value_width, value_width)
+    heading, *body = (_wrap(row, widths, console) for row in rows)
+    lines = [line for row in body for line in row]
+    depth = max(math.ceil(len(lines) / n_panels), 1)
+    panels = [heading + lines[start : start + depth] for start in range(0, len(lines) or 1, depth)]
+    return [" │ ".join(filter(None, parts)) for parts in zip_longest(*panels)]
+
+
+def _wrap(cells: list[str], widths: tuple[int, ...], console: Console) -> list[str]:
+    columns = [
+        [line.plain for line in Text(cell).wrap(console, width)]
+        for cell, width in zip(cells, widths, strict=True)
+    ]
+    return [
+        _GUTTER.join(
+            text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)
+        )
+        for line in zip_longest(*columns, fillvalue="")
+    ]

@@ -1,0 +1,81 @@
+"""``sulearn ask``: put the most useful questions to a person, in a terminal or in a file."""
+
+import argparse
+import shlex
+import sys
+
+from sulearn.asking.answers_file import AnswersFile
+from sulearn.asking.interview import Interview
+from sulearn.asking.progress import RECENT, count_classes, describe_change, describe_classes
+from sulearn.cli.arguments import pairs_options
+from sulearn.cli.inputs import build_encoder, load_items, load_known
+from sulearn.questions.suggest import Suggester
+from sulearn.supervision import Supervision
+from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE
+from sulearn.tabular.items import Items
+from sulearn.tabular.output import check_output
+from sulearn.tabular.spelling import count
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Extend the answers file, then say what it shows so far."""
+    if arguments.batch is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise ValueError(
+            "There is no terminal to ask in. To write questions to the file, add --batch 20."
+        )
+    inputs = [path for path in (arguments.items, arguments.groups, arguments.labels) if path]
+    check_output(arguments.pairs, "answers", inputs, overwrite=True)
+    items = load_items(arguments)
+    shown = _shown_columns(items, arguments.show)
+    besides = load_known(arguments, items, pairs=None).supervision
+    answers = AnswersFile(arguments.pairs, items, pairs_options(arguments))
+    suggester = Suggester(build_encoder(arguments, items).transform(items.frame))
+
+    if arguments.batch is None:
+        from sulearn.asking.terminal import Terminal
+
+        interview = Interview(answers, suggester, besides)
+        Terminal(interview, items, shown).run()
+        if interview.is_over:
+            print("No pair is left to ask about.")
+    else:
+        avoid = answers.having(UNSURE, BLANK)
+        pairs = suggester.suggest(answers.known(besides), arguments.batch, avoid)
+        if not len(pairs):
+            raise ValueError(f"No pair is left to ask about: {answers.path} lists them all.")
+        answers.add_questions(pairs, shown)
+        print(f"Added {count(len(pairs), 'question')} to {answers.path}.")
+    print(_summary(answers, suggester, besides, items))
+
+
+def _shown_columns(items: Items, wanted: list[str]) -> list[str]:
+    if wanted:
+        names = [items.table.names[items.table.position(name)] for name in wanted]
+        return [name for name in dict.fromkeys(names) if name in items.shown([0])]
+    vectors = [name for name, column in items.frame.items() if column.dtype == object]
+    return [name for name in items.shown([0]) if name not in vectors]
+
+
+def _summary(answers: AnswersFile, suggester: Suggester, besides: Supervision, items: Items) -> str:
+    n_same, n_different, n_unsure, n_blank = map(
+        answers.verdicts.count, (SAME, DIFFERENT, UNSURE, BLANK)
+    )
+    lines = []
+    if n_answers := n_same + n_different:
+        now, earlier = (suggester.progress(answers.known(besides, n)) for n in (0, RECENT))
+        fit = ["sulearn", "fit", items.index.source, "--id", items.id_column, "--pairs"]
+        lines += [
+            f"{answers.path} holds {count(n_answers, 'answer')}: {n_same} same, {n_different} "
+            f"different{f', and {n_unsure} skipped besides' if n_unsure else ''}.",
+            f"{count_classes(now)}:",
+            *(f"  {phrase}" for phrase in describe_classes(now, items.index.ids, n_members=3)),
+            describe_change(now, earlier, n_answers),
+            f"To label the items: {shlex.join([*fit, str(answers.path)])} "
+            "--model model.sulearn --output labels.csv",
+        ]
+    if n_blank:
+        lines.append(
+            f"Write yes, no or unsure under 'same' in the {count(n_blank, 'empty row')}, save and "
+            "close the file, and run this command again for more."
+        )
+    return "\n".join(lines) or "No answers yet."

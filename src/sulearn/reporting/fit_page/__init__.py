@@ -1,0 +1,1 @@
+"""The page that ``sulearn fit --report`` writes for a colleague."""

@@ -1,0 +1,45 @@
+"""Place items so that those alike in the columns that matter lie close together."""
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+
+from sulearn.arrays import Indices, Matrix
+
+_MOST_ITEMS, _FEWEST_A_CLASS = 800, 8
+_N_AXES = 40
+_FLAT_ENOUGH = 0.7  # the share of the spread that two straight axes must hold
+_FEWEST_TO_UNFOLD = 50
+
+
+def choose_items(classes: Indices, rng: np.random.Generator) -> Indices:
+    """Return a random sample of the items, topped up so that rare classes show."""
+    order = rng.permutation(len(classes))
+    rank_in_class = pd.Series(order).groupby(classes[order]).cumcount().to_numpy()
+    return order[(np.arange(len(order)) < _MOST_ITEMS) | (rank_in_class < _FEWEST_A_CLASS)]
+
+
+def weigh(features: Matrix, columns: np.ndarray, importances: dict[str, float]) -> Matrix:
+    """Scale each column's features, named by ``columns``, so that their variance is its weight."""
+    low, high = np.quantile(features, [0.005, 0.995], axis=0)
+    points = features.clip(low, high)
+    points -= points.mean(axis=0)
+    variances = pd.Series(points.var(axis=0)).groupby(columns).transform("sum").to_numpy()
+    weights = np.array([importances[name] for name in columns])
+    return points * np.sqrt(weights / np.where(variances > 0, variances, 1))
+
+
+def lay_out(points: Matrix) -> Matrix:
+    """Return two coordinates between 0 and 1: principal axes, or t-SNE if those hide too much."""
+    if not points.any():
+        return np.full((len(points), 2), 0.5)
+    points = np.column_stack([points, np.zeros(len(points))])  # one feature still gives two axes
+    axes = PCA(min(_N_AXES, *points.shape), random_state=0)
+    places = axes.fit_transform(points)
+    if axes.explained_variance_ratio_[:2].sum() < _FLAT_ENOUGH and len(points) >= _FEWEST_TO_UNFOLD:
+        places = TSNE(max_iter=500, angle=0.7, random_state=0).fit_transform(places)
+    places = places[:, :2] - places[:, :2].min(axis=0)
+    places /= places.max(axis=0).clip(1e-9 * places.max())
+    # Without a little scatter, items with equal values would hide each other.
+    return (places + np.random.default_rng(0).uniform(0, 0.015, places.shape)) / 1.015

@@ -1,0 +1,101 @@
+"""Gather a fit's classes, map and checks, and write them as one offline page."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.labelling.fit import Fit
+from sulearn.reporting.fit_page.item_map import choose_items, lay_out, weigh
+from sulearn.reporting.fit_page.records import Records
+from sulearn.reporting.fit_page.verdict import judge, next_steps, percent
+from sulearn.supervision import KINDS
+from sulearn.tabular.output import open_output
+from sulearn.tabular.spelling import count
+
+_N_TYPICAL, _N_LISTED = 3, 10
+# Okabe and Ito's colours, which most colour-blind people can tell apart, then four of Paul Tol's.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#332288", "#999933", "#882255", "#777777"),
+)
+
+
+@dataclass(frozen=True)
+class _Class:
+    name: str
+    colour: str
+    share: float
+    n_items: int
+    usual: list[str]
+    typical: Indices
+    place: Vector | None
+
+
+def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
+    """Write the page, which needs no other file, no script and no network."""
+    records, importances = Records(fit), fit.diagnosis.importances
+    classes = pd.Index(fit.classes).get_indexer(fit.labels)
+    confidence = fit.probabilities[np.arange(len(classes)), classes]
+    mapped = choose_items(classes, np.random.default_rng(0))
+    # Without signal the importances are noise, and would draw classes that aren't there.
+    signal = fit.classifier.has_signal_
+    weights = importances if signal else dict.fromkeys(importances, 1.0)
+    encoder = fit.classifier.encoder_
+    points = weigh(
+        encoder.transform(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights
+    )
+    places = lay_out(points)
+
+    described = []
+    for k, name in enumerate(fit.classes):
+        members, drawn = np.flatnonzero(classes == k), classes[mapped] == k
+        central = _most_typical(points[drawn], confidence[mapped[drawn]])
+        described.append(
+            _Class(
+                name=name if isinstance(name, str) else f"Class {name}",
+                colour=_COLOURS[k % len(_COLOURS)],
+                share=float(fit.shares[k]),
+                n_items=len(members),
+                usual=records.usual(members),
+                typical=mapped[drawn][central],
+                place=places[drawn][central[0]] if drawn.any() else None,
+            )
+        )
+
+    verdict = judge(fit)
+    environment = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    environment.filters |= {"percent": percent, "counted": count}
+    page = environment.get_template("page.html.j2").render(
+        fit=fit,
+        warnings=warnings,
+        version=version("sulearn"),
+        learned_from={
+            noun: n for kind, noun in KINDS.items() if (n := len(getattr(fit.known, kind)))
+        },
+        verdict=verdict,
+        steps=next_steps(fit, verdict),
+        records=records,
+        classes=described,
+        class_of=classes,
+        confidence=confidence,
+        dots=list(zip(mapped, places, strict=True)),
+        least_certain=np.argsort(confidence, kind="stable")[:_N_LISTED],
+        n_listed=_N_LISTED,
+    )
+    with open_output(path) as file:
+        file.write(page.encode(errors="replace"))
+
+
+def _most_typical(points: Matrix, confidence: Vector) -> Indices:
+    """Of the surer half of a class's members, return those nearest to its centre."""
+    if not len(points):
+        return np.empty(0, dtype=int)
+    distances = np.linalg.norm(points - points.mean(axis=0), axis=1)
+    return np.lexsort((distances, confidence < np.median(confidence)))[:_N_TYPICAL]
