@@ -112,6 +112,7 @@ def test_a_peers_wins_are_named_and_a_ceilings_are_not():
     assert text.startswith("Pair likelihood has the best mean of the label-free methods, 80.0.")
     assert "at a single setting: MCL § at 50 answers." in text
     assert "in 2 of 6 cases, significantly in 1: MCL § on set0 (by 6.0)." in text
+    assert text.endswith("no test confirms: MCL § on set1 (by 0.0).")
 
 
 def test_a_peer_that_wins_outright_comes_first():

@@ -11,7 +11,6 @@ class Layout:
 
     ranks: bool = False  # the table ``ranks``, and the figure ``NAME-ranks``
     priors: bool = False  # the table ``priors``
-    headline: bool = False  # its leaderboards open the report
 
 
 LAYOUTS = {
@@ -19,12 +18,12 @@ LAYOUTS = {
     "figure4": Layout(),
     "figure5": Layout(),
     "theory": Layout(),
-    "benchmark": Layout(ranks=True, priors=True, headline=True),
+    "benchmark": Layout(ranks=True, priors=True),
     "robustness": Layout(ranks=True, priors=True),
     "by-setting": Layout(ranks=True, priors=True),
-    "answers": Layout(ranks=True, headline=True),
-    "many-classes": Layout(ranks=True, headline=True),
-    "questions": Layout(ranks=True, headline=True),
+    "answers": Layout(ranks=True),
+    "many-classes": Layout(ranks=True),
+    "questions": Layout(ranks=True),
 }
 
 

@@ -22,6 +22,7 @@ from sulearn.reporting.tables.build import build_tables, with_display_names
 from sulearn.reporting.tables.table import Bold, Table
 from sulearn.reporting.winners import describe_winners, losses, our_method
 
+HEADLINE_LAYOUTS = ("benchmark", "answers", "many-classes", "questions")
 LEADERS_SHOWN = 4
 
 
@@ -38,7 +39,7 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
     boards = [
         board
         for run in runs.values()
-        if LAYOUTS[run.experiment["layout"]].headline
+        if run.experiment["layout"] in HEADLINE_LAYOUTS
         for board in leaderboards(run, run.metrics[:1])
     ]
     contested = [board for board in boards if our_method(board) and len(board.contenders) > 1]
@@ -50,7 +51,7 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
         contested=len(contested),
         won=sum(board.best == our_method(board) for board in contested),
         cases=sum(len(board.ran) for board in contested),
-        lost=sum(loss.significant for board in contested for loss in losses(board)),
+        losses=[loss for board in contested for loss in losses(board)],
         verdicts=verdicts,
         tally=Counter(verdict.verdict for verdict in verdicts),
         rules=list(dict.fromkeys(verdict.claim.rule for verdict in verdicts)),

@@ -93,14 +93,14 @@ def _by_case(board: Leaderboard, ours: str) -> str:
     if not found:
         return f"No label-free method is ahead of {name(ours)} in any of {cases}."
     text = f"Another label-free method is ahead of {name(ours)} in {len(found)} of {cases}"
-    if board.results.experiment["trials"] < 2:
-        return f"{text}; one trial allows no test."
     clear = [loss for loss in found if loss.significant]
-    if not clear:
-        return f"{text}, never significantly."
     winners = dict.fromkeys(loss.winner for loss in clear)
     wins = [_wins(board, [loss for loss in clear if loss.winner == each]) for each in winners]
-    return f"{text}, significantly in {len(clear)}: {wording.some(wins)}."
+    text += f", significantly in {len(clear)}: {wording.some(wins)}." if clear else "."
+    if len(clear) == len(found):
+        return text
+    # With few trials even a wide lead passes no test, and it must not go unsaid.
+    return f"{text} The widest lead that no test confirms: {_wins(board, [found[len(clear)]])}."
 
 
 def _wins(board: Leaderboard, won: list[Loss]) -> str:

@@ -71,7 +71,9 @@ def describe_run(results: Results, settings: pd.DataFrame, metric: str) -> str:
     run = f"{count(experiment['trials'], 'trial')}, seed {experiment['seed']}"
     sentences = [f"{'; '.join(filter(None, [run, describe_setting(fixed)]))}."]
     if metric not in (PRIOR_ERROR, PRIOR_BIAS):
-        if experiment["flip_labels"]:
+        if settings["n_items"].any():
+            sentences.append("Predicted classes are matched one to one with the true ones.")
+        elif experiment["flip_labels"]:
             sentences.append("Labels are flipped where that scores higher.")
         elif (settings["prior"] == 0.5).any():
             sentences.append("At π = 0.5 labels are scored up to a swap.")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sulearn.reporting import wording
 from sulearn.reporting.leaderboard import Leaderboard
+from sulearn.reporting.names import DISPLAY_NAMES
 from sulearn.reporting.summary import pool
 from sulearn.reporting.sweeps import Line, base_setting, find_lines, reached, varied_columns
 
@@ -89,7 +90,7 @@ def _over_parameters(board: Leaderboard, cells: pd.DataFrame, setting: int) -> I
             curves = [
                 ", ".join(
                     [
-                        f"{family} {results.marks(name)}".strip(),
+                        f"{DISPLAY_NAMES.get(family, family)} {results.marks(name)}".strip(),
                         *(f"{k}={params[name][k]}" for k in swept if k != key),
                     ]
                 )
