@@ -17,6 +17,8 @@ _DISCOVERY = 5.0  # what finding a class is worth, in bits
 _EXPLORE_EVERY = 10
 _CANDIDATES = 30  # for each new item to ask about
 _POWER = 2
+_STRAY = 0.05
+_WORTH_CHECKING = 0.45
 _TRIED_MEMBERS = 6
 
 
@@ -54,82 +56,125 @@ def ask_first(questions: Round, points: Matrix, free: Indices, rng: np.random.Ge
         questions.ask(typical[[i]], typical[distances.argsort()])
 
 
-def ask_next(questions: Round, beliefs: Beliefs, busy: Indices, rng: np.random.Generator) -> None:
-    """Settle the doubts that are worth it, look for a new class, then place new items.
+class Planner:
+    """Fills a round from the beliefs.
 
-    An item or a block is the subject of one question at most, and ``busy`` ones of none.
+    An item or an unplaced block is the subject of one question at most, so that no answer of the
+    round settles another. ``busy`` items are the subject of none.
     """
-    members = [beliefs.members(k) for k in range(len(beliefs.class_blocks))]
-    is_member = beliefs.classes >= 0
-    new = beliefs.chances[:, -1]
-    # One item speaks for a block that is no class. A class's only member is a matter for `twins`.
-    free = is_member & (beliefs.sizes[beliefs.blocks] > 1)
-    free[busy] = False
-    speakers = np.unique(beliefs.blocks, return_index=True)[1]
-    free[
-        speakers[~is_member[speakers] & ~np.isin(beliefs.blocks[speakers], beliefs.blocks[busy])]
-    ] = True
 
-    def place(item: int) -> None:
-        block = (
-            [item] if is_member[item] else np.flatnonzero(beliefs.blocks == beliefs.blocks[item])
-        )
-        free[item] = False
-        for k in np.argsort(-beliefs.chances[item, :-1])[:2]:
-            if questions.ask(np.asarray(block), members[k]):
+    def __init__(self, questions: Round, beliefs: Beliefs, busy: Indices) -> None:
+        self._questions, self._beliefs = questions, beliefs
+        self._members = [beliefs.members(k) for k in range(beliefs.n_classes)]
+        self._begun = beliefs.support.any(axis=1)
+        # One item speaks for an unplaced block. A class's only member is checked as a class.
+        speaks = np.zeros(len(beliefs.blocks), dtype=bool)
+        speaks[np.unique(beliefs.blocks, return_index=True)[1]] = True
+        speaks[np.isin(beliefs.blocks, beliefs.blocks[busy])] = False
+        self._free = np.where(beliefs.placed, beliefs.sizes > 1, speaks)
+        self._free[busy] = False
+
+    def plan(self, rng: np.random.Generator) -> None:
+        """Settle the doubts that are worth it, look for a new class, then place new items."""
+        worth = self._worth_of_placing()
+        self._follow_up(worth)
+        self._explore()
+        self._place_new(rng)
+        rest = np.flatnonzero(self._free)
+        for item in rest[np.argsort(-worth[rest])]:
+            if not self._questions.room:
+                break
+            self._place(item)
+
+    def _follow_up(self, worth: Vector) -> None:
+        items = np.flatnonzero(self._free & self._begun & (worth > _WORTH_ASKING))
+        agenda = [*((worth[item], item, None) for item in items), *self._twin_checks()]
+        for _, subject, twin in sorted(agenda, key=lambda entry: -entry[0]):
+            if not self._questions.room:
+                break
+            if twin is not None:
+                self._questions.ask(self._members[subject], self._members[twin])
+            elif self._free[subject]:
+                self._place(subject)
+
+    def _explore(self) -> None:
+        """Spend every tenth question on the item that is likeliest to be of a new class."""
+        unplaced = np.flatnonzero(self._free & ~self._beliefs.placed)
+        n_asked = self._beliefs.votes.nnz // 2 + len(self._questions.pairs)
+        if unplaced.size and -n_asked % _EXPLORE_EVERY < self._questions.room:
+            self._place(unplaced[self._beliefs.new[unplaced].argmax()])
+
+    def _place_new(self, rng: np.random.Generator) -> None:
+        beliefs, room = self._beliefs, self._questions.room
+        fresh = np.flatnonzero(self._free & ~self._begun)
+        ranked = np.sort(np.column_stack([beliefs.chances, beliefs.new])[fresh], axis=1)
+        doubt = 1 - ranked[:, -1] + ranked[:, -2] + _DISCOVERY * beliefs.new[fresh]
+        doubt *= np.sqrt(beliefs.sizes[fresh])
+        best = np.argsort(-doubt)[: max(_CANDIDATES * room, len(fresh) // 10)]
+        for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, room, rng):
+            if self._free[fresh[best[i]]]:
+                self._place(fresh[best[i]])
+
+    def _place(self, item: int) -> None:
+        """Ask about an item against a member of its likeliest class, or against a fellow stray."""
+        beliefs = self._beliefs
+        self._free[item] = False
+        subjects = np.array([item]) if beliefs.placed[item] else self._block(item)
+        if (fellow := self._fellow(item)) is not None:
+            self._free[fellow] = False
+            if self._questions.ask(subjects, self._block(fellow)):
+                return
+        for k in np.argsort(-beliefs.chances[item])[:2]:
+            if self._questions.ask(subjects, self._members[k]):
                 return
 
-    worth = _worth(beliefs)
-    begun = beliefs.support.any(axis=1)
-    follow_ups = np.flatnonzero(free & begun & (worth > _WORTH_ASKING))
-    agenda = [(worth[item], item, None) for item in follow_ups] + list(_twin_checks(beliefs))
-    for _, subject, twin in sorted(agenda, key=lambda entry: -entry[0])[: 2 * questions.room]:
-        if twin is None:
-            place(subject)
-        else:
-            questions.ask(members[subject], members[twin])
+    def _fellow(self, item: int) -> int | None:
+        """Return an unplaced item that is nearer than any member of a class not ruled out.
 
-    seekers = np.flatnonzero(free & ~is_member)
-    n_answers = beliefs.votes.nnz // 2 + len(questions.pairs)
-    if seekers.size and -n_answers % _EXPLORE_EVERY < questions.room:
-        place(seekers[new[seekers].argmax()])
+        Two items of an unfound class would otherwise each be asked against every class.
+        """
+        beliefs = self._beliefs
+        if beliefs.placed[item] or beliefs.new[item] < _STRAY:
+            return None
+        strays = self._free & self._begun & ~beliefs.placed & (beliefs.new > _STRAY)
+        strays[
+            np.isin(beliefs.blocks, beliefs.blocks[beliefs.votes[self._block(item)].indices])
+        ] = False
+        possible = beliefs.placed & (beliefs.support[item, beliefs.classes] >= 0)
+        others = np.flatnonzero(strays | possible)
+        if not strays.any():
+            return None
+        nearest = others[
+            np.square(beliefs.points[others] - beliefs.points[item]).sum(axis=1).argmin()
+        ]
+        return int(nearest) if strays[nearest] else None
 
-    fresh = np.flatnonzero(free & ~begun)
-    top = np.sort(beliefs.chances[fresh], axis=1)
-    doubt = (1 - top[:, -1] + top[:, -2] + _DISCOVERY * new[fresh]) * np.sqrt(
-        beliefs.sizes[beliefs.blocks[fresh]]
-    )
-    best = np.argsort(-doubt)[: max(_CANDIDATES * questions.room, len(fresh) // 10)]
-    for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, questions.room, rng):
-        place(fresh[best[i]])
+    def _block(self, item: int) -> Indices:
+        return np.flatnonzero(self._beliefs.blocks == self._beliefs.blocks[item])
 
-    for item in (
-        sorted(np.flatnonzero(free), key=lambda item: -worth[item]) if questions.room else ()
-    ):
-        place(item)
+    def _worth_of_placing(self) -> Vector:
+        """Return the bits gained by asking whether each item, or block, is of its likeliest class."""
+        beliefs = self._beliefs
+        chance, size = beliefs.chances.max(axis=1), np.where(beliefs.placed, 1, beliefs.sizes)
+        # A block with a "same" to a class was kept out because its columns disagree.
+        chance[(size > 1) & (beliefs.support.max(axis=1) > 0)] = 0.5
+        return size * beliefs.information(chance) + _DISCOVERY * beliefs.new
 
+    def _twin_checks(self) -> Iterator[tuple[float, int, int]]:
+        """Yield the worth of asking whether two classes are one, and the two.
 
-def _worth(beliefs: Beliefs) -> Vector:
-    """Return the worth of asking whether each item, with its block, is of its likeliest class."""
-    chance = beliefs.chances[:, :-1].max(axis=1)
-    size = np.where(beliefs.classes >= 0, 1, beliefs.sizes[beliefs.blocks])
-    # A block with a "same" to a class was kept out because its columns disagree.
-    chance[(size > 1) & (beliefs.support.max(axis=1) > 0)] = 0.5
-    return size * beliefs.information(chance) + _DISCOVERY * beliefs.chances[:, -1]
-
-
-def _twin_checks(beliefs: Beliefs) -> Iterator[tuple[float, int, int]]:
-    """Yield the worth of asking whether two classes are one, and the two.
-
-    Once a class has even odds of being joined to another, its other questions wait for the answer.
-    """
-    twins = np.minimum(beliefs.twins, 0.5)
-    worth = beliefs.information(twins) * beliefs.sizes[beliefs.class_blocks].mean()
-    at_stake = np.zeros(len(twins))
-    for a, b in sorted(np.argwhere(worth > _WORTH_ASKING).tolist(), key=lambda ab: -worth[*ab]):
-        if max(at_stake[a], at_stake[b]) < 0.3:
-            at_stake[[a, b]] += twins[a, b]
-            yield worth[a, b], a, b
+        Once a class may well be joined to another, its other questions wait for the answer.
+        """
+        beliefs = self._beliefs
+        twins = np.minimum(beliefs.twins, 0.5)
+        worth = beliefs.information(twins) * beliefs.placed.sum() / beliefs.n_classes
+        at_stake = np.zeros(len(twins))
+        for a, b in sorted(
+            np.argwhere(worth > _WORTH_CHECKING).tolist(), key=lambda ab: -worth[*ab]
+        ):
+            if max(at_stake[a], at_stake[b]) < 0.3:
+                at_stake[[a, b]] += twins[a, b]
+                yield worth[a, b], a, b
 
 
 def spread_out(points: Matrix, weights: Vector, count: int, rng: np.random.Generator) -> Indices:

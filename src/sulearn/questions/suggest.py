@@ -13,9 +13,10 @@ from sklearn.utils import check_random_state
 
 from sulearn.arrays import Features, Indices, Vector
 from sulearn.errors import UnusableDataError
-from sulearn.questions.beliefs import MAX_CLASSES, Beliefs
-from sulearn.questions.blocks import net_votes
-from sulearn.questions.choice import Round, ask_first, ask_next
+from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
+from sulearn.pair_likelihood.blocks import net_votes
+from sulearn.questions.beliefs import Beliefs
+from sulearn.questions.choice import Planner, Round, ask_first
 from sulearn.questions.space import ItemSpace
 from sulearn.supervision import Supervision, as_supervision
 
@@ -117,7 +118,7 @@ class Suggester:
         answered = np.column_stack(sparse.triu(net_votes(known)).nonzero())
         questions = Round(int(n), closed=np.concatenate([answered, avoided]))
         if known.kinds:
-            ask_next(questions, Beliefs(points, known, rng), avoided.ravel(), rng)
+            Planner(questions, Beliefs(points, known, rng), avoided.ravel()).plan(rng)
         else:
             ask_first(questions, points, np.setdiff1d(np.arange(len(rows)), avoided), rng)
         _fill(questions, rng.permutation(len(rows)))
@@ -129,14 +130,9 @@ class Suggester:
         if not known.kinds:
             return Progress([], [], np.empty(0), np.zeros(len(rows), dtype=np.intp))
         beliefs = Beliefs(self._space.points(rows), known, np.random.default_rng(self._seed))
-        labels = beliefs.chances[:, :-1].argmax(axis=1)
-        labels = np.where(
-            beliefs.sizes[beliefs.blocks] == 1,
-            np.where(beliefs.classes >= 0, beliefs.classes, labels),
-            labels,
-        )
+        labels = np.where(beliefs.placed, beliefs.classes, beliefs.chances.argmax(axis=1))
         labels = labels[np.searchsorted(rows, self._space.pool)]
-        shares = np.bincount(labels, minlength=len(beliefs.class_blocks)) / len(labels)
+        shares = np.bincount(labels, minlength=beliefs.n_classes) / len(labels)
         order = np.argsort(-shares, kind="stable")
         names = {beliefs.classes[row]: name for row, name in known.labels.items()}
         return Progress(

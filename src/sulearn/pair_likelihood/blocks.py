@@ -58,8 +58,8 @@ def find_blocks(known: Supervision, votes: sparse.csr_array, points: Matrix) -> 
     for a, b in combinations({int(blocks[rows[0]]) for rows in named}, 2):
         between[a][b] = between[b][a] = -_VETO
 
-    members = membership(blocks)
-    joins = _join(between, members.sum(axis=0), members.T @ points)
+    members, spread = membership(blocks), np.sqrt(points.var(axis=0).sum()) or 1.0
+    joins = _join(between, members.sum(axis=0), members.T @ points / spread)
     return _components(np.array(joins, dtype=np.intp).reshape(-1, 2), members.shape[1])[blocks]
 
 
