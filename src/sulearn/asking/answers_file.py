@@ -118,12 +118,13 @@ class AnswersFile:
     def _columns(self, names: Sequence[str]) -> list[int]:
         """Return where these columns are. Missing ones go to the right of all that is typed."""
         header = self._sheet.rows[self._header]
-        places = {name_key(name): j for j, name in enumerate(header)}
-        if missing := [name for name in names if name_key(name) not in places]:
+        places = {name_key(name): j for j, name in enumerate(header) if name_key(name) in HEADER}
+        places |= {name.strip(): j for j, name in enumerate(header)}
+        if missing := [name for name in names if name not in places]:
             used = max(j for row in self._sheet.rows for j, text in enumerate(row) if text)
             self._sheet.write(self._header, dict(enumerate(missing, start=used + 1)))
-            return self._columns(names)
-        return [places[name_key(name)] for name in names]
+            places |= {name: j for j, name in enumerate(missing, start=used + 1)}
+        return [places[name] for name in names]
 
     def _append(self, pair: Pair, verdict: int, others: dict[int, str]) -> None:
         ids = [self._items.index.ids[position] for position in pair]

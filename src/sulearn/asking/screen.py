@@ -12,7 +12,7 @@ from rich.text import Text
 
 # Control characters and direction overrides would let a record redraw the screen.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_GUTTER = "  "
+_GUTTER, _BETWEEN_PANELS = " │ ", "  ║  "
 _LONGEST_CELL = 20_000
 
 
@@ -32,13 +32,14 @@ def record_lines(records: pd.DataFrame, width: int, height: int) -> list[str]:
     Long text wraps. Many short columns flow into panels, so that less is out of sight.
     """
     rows = [
-        [printable(text[:_LONGEST_CELL]) for text in (str(name), *values)]
+        [fit_line(printable(text), _LONGEST_CELL) for text in (str(name), *values)]
         for name, values in records.items()
     ]
     needs = [max(cell_len(row[k]) for row in rows) for k in range(3)]
     name_width, value_width = min(needs[0], max(width // 4, 4)), max(*needs[1:], 1)
     panel_width = name_width + 2 * value_width + 2 * len(_GUTTER)
-    n_panels = min((width + 3) // (panel_width + 3), math.ceil((len(rows) - 1) / height))
+    n_fitting = (width + len(_BETWEEN_PANELS)) // (panel_width + len(_BETWEEN_PANELS))
+    n_panels = min(n_fitting, math.ceil((len(rows) - 1) / height))
     if n_panels <= 1:
         value_width = max(min(value_width, (width - name_width - 2 * len(_GUTTER)) // 2), 2)
         n_panels = 1
@@ -49,7 +50,7 @@ def record_lines(records: pd.DataFrame, width: int, height: int) -> list[str]:
     lines = [line for row in body for line in row]
     depth = max(math.ceil(len(lines) / n_panels), 1)
     panels = [heading + lines[start : start + depth] for start in range(0, len(lines) or 1, depth)]
-    return [" │ ".join(filter(None, parts)) for parts in zip_longest(*panels)]
+    return [_BETWEEN_PANELS.join(filter(None, parts)) for parts in zip_longest(*panels)]
 
 
 def _wrap(cells: list[str], widths: tuple[int, ...], console: Console) -> list[str]:

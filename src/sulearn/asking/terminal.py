@@ -1,6 +1,7 @@
 """Ask in a terminal: one screen and one key for each question."""
 
 import asyncio
+import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
@@ -15,7 +16,6 @@ from sulearn.asking.progress import count_classes, describe_change, describe_cla
 from sulearn.asking.screen import fit_line, printable, record_lines
 from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import Items
-from sulearn.tabular.spelling import count
 
 _KEYS = "[s] same   [d] different   [k] skip   [u] undo   [q] stop"
 _ANSWERS = {
@@ -23,7 +23,7 @@ _ANSWERS = {
     DIFFERENT: ("different", "dDnN"),
     UNSURE: ("skipped", "kK ?"),
 }
-_FRAME_LINES = 8  # those around the records' own
+_FRAME_LINES = 5  # the question, a gap, the heading, the rule and the keys
 
 
 class Terminal:
@@ -32,7 +32,7 @@ class Terminal:
     def __init__(self, interview: Interview, items: Items, shown: Sequence[str]) -> None:
         self._interview, self._items, self._shown = interview, items, list(shown)
         self._records = lru_cache(maxsize=1)(self._lay_out_records)
-        self._top = 0
+        self._top = self._height = 0  # the records' lines that are in view
         self._last_action = ""
         self._changed = asyncio.Event()
         self._app: Application[None] = Application(
@@ -98,10 +98,6 @@ class Terminal:
     def _scroll(self, lines: int) -> None:
         self._top += lines
 
-    @property
-    def _height(self) -> int:
-        return max(self._app.output.get_size().rows - _FRAME_LINES, 1)
-
     def _lay_out_records(self, pair: Pair | None, width: int, height: int) -> list[str]:
         if pair is None:
             return ["", "Choosing the next question..."]
@@ -109,24 +105,33 @@ class Terminal:
         records.insert(0, self._items.id_column, [self._items.index.ids[i] for i in pair])
         return record_lines(records, width, height)
 
+    def _footer(self, width: int) -> list[str]:
+        plan = self._interview.plan
+        # Unbreakable spaces keep each class's phrase on one line.
+        phrases = [
+            p.replace(" ", "\xa0") for p in describe_classes(plan.now, self._items.index.ids)
+        ]
+        classes = count_classes(plan.now) + (f": {', '.join(phrases)}" if phrases else ".")
+        lines = textwrap.wrap(classes, width, max_lines=3, placeholder=" …")
+        change = describe_change(plan.now, plan.earlier, self._interview.n_answers)
+        return [self._last_action, *(line.replace("\xa0", " ") for line in lines), change]
+
     def _draw(self) -> StyleAndTextTuples:
-        interview, plan = self._interview, self._interview.plan
-        width, height = self._app.output.get_size().columns, self._height
-        heading, *body = self._records(interview.question, width, height)
+        n_rows, width = self._app.output.get_size()
+        footer = self._footer(width)
+        self._height = height = max(n_rows - _FRAME_LINES - len(footer), 2)
+        heading, *body = self._records(self._interview.question, width, height)
         self._top = max(min(self._top, len(body) - height), 0)
         visible = body[self._top : self._top + height]
-        below = len(body) - self._top - len(visible)
-        hint = f"── ↑ ↓ PgUp PgDn: {count(below, 'more line')} " if len(body) > height else ""
-        classes = describe_classes(plan.now, self._items.index.ids)
+        place = f"lines {self._top + 1} to {self._top + len(visible)} of {len(body)}"
+        rule = f"── {place}; scroll with ↑ ↓ PgUp PgDn " if len(body) > height else ""
         lines = [
-            ("bold", f"Question {interview.n_answers + 1}: are these two of the same kind?"),
+            ("bold", f"Question {self._interview.n_answers + 1}: are these two of the same kind?"),
             ("", ""),
             ("bold underline", heading),
             *(("", line) for line in visible),
-            ("", hint.ljust(width, "─")),
+            ("", rule.ljust(width, "─")),
             ("bold", _KEYS),
-            ("", self._last_action),
-            ("", count_classes(plan.now) + (": " + " · ".join(classes) if classes else ".")),
-            ("", describe_change(plan.now, plan.earlier, interview.n_answers)),
+            *(("", line) for line in footer),
         ]
         return [(style, fit_line(text, width) + "\n") for style, text in lines]

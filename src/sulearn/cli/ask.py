@@ -4,6 +4,8 @@ import argparse
 import shlex
 import sys
 
+import numpy as np
+
 from sulearn.asking.answers_file import AnswersFile
 from sulearn.asking.interview import Interview
 from sulearn.asking.progress import RECENT, count_classes, describe_change, describe_classes
@@ -49,11 +51,12 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _shown_columns(items: Items, wanted: list[str]) -> list[str]:
+    """Return the named columns or else all but vectors, which tell a person nothing."""
+    names = items.shown(np.array([0])).columns.drop_duplicates(keep=False)
     if wanted:
-        names = [items.table.names[items.table.position(name)] for name in wanted]
-        return [name for name in dict.fromkeys(names) if name in items.shown([0])]
-    vectors = [name for name, column in items.frame.items() if column.dtype == object]
-    return [name for name in items.shown([0]) if name not in vectors]
+        chosen = dict.fromkeys(items.table.names[items.table.position(name)] for name in wanted)
+        return [name for name in chosen if name in names]
+    return [name for name in names if name not in items.frame or items.frame[name].dtype != object]
 
 
 def _summary(answers: AnswersFile, suggester: Suggester, besides: Supervision, items: Items) -> str:
