@@ -120,13 +120,9 @@ def test_spellings_that_differ_in_case_are_merged_aloud(items_from):
     assert items_from(content, match_case=["x"]).frame["x"].nunique() == 3
 
 
-@pytest.mark.parametrize(
-    ("cells", "reason"), [(list(range(100, 140)), "numbers the rows"), (["", "n/a"] * 20, "empty")]
-)
-def test_useless_columns_are_left_out(items_from, cells, reason):
-    items = items_from(table(cells))
-    assert reason in items.left_out["x"]
-    assert list(items.frame) == ["other"]
+def test_an_empty_column_is_left_out(items_from):
+    items = items_from(table(["", "n/a"] * 20))
+    assert (items.left_out, list(items.frame)) == ({"x": "it is empty"}, ["other"])
 
 
 def test_a_list_column_is_a_vector(items_from):
@@ -152,10 +148,10 @@ def test_the_limit_on_cells(items_from, monkeypatch):
 def test_labelled_table(write):
     rows = [f"{i};{i % 3 or ''};{'aB'[i % 2]};note {i};0;{'no' if i else ''}" for i in range(12)]
     path = write("\n".join(["key;x;kind;remark;zero;Class", *rows]))
-    labelled = read_table.read(path, {"target": "class", "ignore": ["key"]})
+    labelled = read_table.read(path, {"target": "class"})
     np.testing.assert_array_equal(labelled.features[:2], [[np.nan, 1, 0, 0], [1, 0, 1, 0]])
     assert labelled.classes[:2].tolist() == ["", "no"]
-    assert labelled.left_out == ["remark"]
+    assert labelled.left_out == ["key", "remark"]
 
 
 def test_labelled_numbers_without_a_header_are_read_exactly(tmp_path):

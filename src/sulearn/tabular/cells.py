@@ -13,6 +13,8 @@ Cells: TypeAlias = pa.ChunkedArray
 # In a workbook each cell has a type of its own, and a stored number has no decimal mark to doubt.
 MIXED = pa.struct([("text", pa.string()), ("number", pa.float64())])
 
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+
 
 def mixed_cells(values: Sequence[Any]) -> pa.Array:
     """Return a column of Python objects."""
@@ -38,7 +40,12 @@ def holds_vectors(kind: pa.DataType) -> bool:
 
 
 def as_text(cells: Cells) -> pd.Series:
-    """Spell cells out, without surrounding spaces; "" is an empty cell."""
+    """Return ``spell_out``'s text as a series."""
+    return pd.Series(pd.array(spell_out(cells), dtype=_TEXT))
+
+
+def spell_out(cells: Cells) -> Cells:
+    """Return cells as text, without surrounding spaces; "" is an empty cell."""
     if cells.type == MIXED:
         cells = pc.struct_field(cells, "text")
     elif pa.types.is_floating(cells.type):
@@ -50,8 +57,7 @@ def as_text(cells: Cells) -> pd.Series:
         text = cells.cast(pa.large_string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
         text = pa.array(map(_spell, cells.to_pylist()), pa.large_string())
-    text = pc.utf8_trim_whitespace(text.fill_null(""))
-    return pd.Series(pd.array(text, dtype=pd.StringDtype("pyarrow", na_value=np.nan)))
+    return pc.utf8_trim_whitespace(text.fill_null(""))
 
 
 def _spell(value: Any) -> str:

@@ -97,7 +97,7 @@ class ChangeWatch:
         }
         # The rows with the least random keys are a uniform sample of all rows so far.
         keys = self._rng.random(len(frame))
-        least = keys.argsort()[:_SAMPLE_ROWS]
+        least = keys.argpartition(min(_SAMPLE_ROWS, len(keys) - 1))[:_SAMPLE_ROWS]
         drawn = frame.take(least).set_axis(keys[least])
         both = pd.concat([self._sample, drawn]) if len(self._sample) else drawn
         self._sample = both.sort_index().iloc[:_SAMPLE_ROWS]

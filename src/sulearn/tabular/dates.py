@@ -1,6 +1,6 @@
 """Read text as dates, which are counted in days until they are put in a frame."""
 
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,10 @@ from sulearn.arrays import Vector
 # Spreadsheets count days from here, so a date that lost its format keeps its value.
 _DAY_ZERO = np.datetime64("1899-12-30", "s")
 SERIAL_RANGE = (10_000, 80_000)  # 1927 to 2119; other numbers are hardly dates
+
+_PAST_TWELVE = r"(1[3-9]|2\d|3[01])"
+SHOWS_ORDER = (rf"^{_PAST_TWELVE}[-/]\d\d?[-/]\d", rf"^\d\d?[-/]{_PAST_TWELVE}[-/]\d")
+DOUBTFUL_DATE = "|".join(rf"^0?{a}[-/]0?{b}[-/]\d" for a, b in permutations(range(1, 13), 2))
 
 _ISO = r"\d{4}-\d\d-\d\d"
 _SPELLED = (

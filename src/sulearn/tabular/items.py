@@ -17,7 +17,7 @@ from sulearn.tabular.ids import IdIndex
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.spelling import fold, quote
 from sulearn.tabular.table import Table
-from sulearn.tabular.values import DATE, NUMBER, Notation, ValueReader, read_vectors
+from sulearn.tabular.values import DATE, GLANCE_ROWS, NUMBER, Notation, ValueReader, read_vectors
 
 _FEW = 10
 _OTHER_FIX = ", or name the column in --categorical or --ignore"
@@ -112,8 +112,6 @@ def type_columns(
             values, _, unit = reader.read(table, position, notation, _OTHER_FIX)
             if np.isnan(values).all():
                 left_out[name] = "it is empty"
-            elif notation is NUMBER and len(values) > _FEW and (np.diff(values) == 1).all():
-                left_out[name] = "it numbers the rows"
             else:
                 columns[name] = values if notation is NUMBER else from_days(values)
                 units |= {name: unit} if unit else {}
@@ -124,16 +122,11 @@ def type_columns(
 
 def _notation(table: Table, position: int, reader: ValueReader) -> Notation | None:
     """Tell a column of numbers or dates, with or without stray words, from one of text."""
-    cells = table.cells[position]
     for notation in (NUMBER, DATE):
-        readable, strays, unit = np.zeros(len(cells), bool), np.ones(len(cells), bool), ""
-        for way in notation.ways:
-            reading = reader.parse(cells, notation, way)
-            readable, strays = readable | ~np.isnan(reading.values), strays & reading.strays
-            unit = unit or reading.unit
-            if not strays.any():
-                return notation
-        words, quantities = table.text(position)[strays], table.text(position)[readable]
+        values, strays, unit = reader.parse(table.cells[position], notation)
+        if not strays.any():
+            return notation
+        words, quantities = table.text(position)[strays], table.text(position)[~np.isnan(values)]
         n_words, n_quantities = words.nunique(), quantities.nunique()
         n_filled = len(words) + len(quantities)
         if n_words > max(_FEW, n_filled / 10) and is_near_unique(n_words + n_quantities, n_filled):
@@ -164,8 +157,8 @@ class Totals:
     def add(self, frame: pd.DataFrame) -> None:
         """Take in the next rows."""
         numbers = [cells.to_numpy() for _, cells in frame.items() if cells.dtype == float]
-        self._sums = self._sums + np.array([np.nansum(values) for values in numbers])
-        self._n_terms = self._n_terms + np.array([np.sum(np.abs(v) > 0) for v in numbers])
+        self._sums = self._sums + [np.sum(v, where=~np.isnan(v)) for v in numbers]
+        self._n_terms = self._n_terms + [np.sum(np.abs(v[:GLANCE_ROWS]) > 0) for v in numbers]
         self._last = np.array([values[-1] for values in numbers])
 
     def check(self, table: Table, last_id: str) -> None:

@@ -13,7 +13,7 @@ from sulearn.tabular.dates import SERIAL_RANGE, from_days
 from sulearn.tabular.numbers import SYMBOLS
 from sulearn.tabular.spelling import quote, some
 from sulearn.tabular.table import Table
-from sulearn.tabular.values import DATE, NUMBER, ValueReader, read_vectors
+from sulearn.tabular.values import DATE, GLANCE_ROWS, NUMBER, ValueReader, read_vectors
 
 
 def read_columns(
@@ -38,7 +38,7 @@ def read_columns(
             typed[name] = read_vectors(table, position)
         else:
             typed[name] = with_gaps(table.text(position))
-    return pd.DataFrame(typed, copy=False), units
+    return pd.DataFrame(typed), units
 
 
 def _find(table: Table, names: Sequence[str]) -> dict[str, int]:
@@ -66,10 +66,9 @@ def _check_unit(table: Table, name: str, unit: str, fitted: str) -> None:
 def _read_days(table: Table, position: int, reader: ValueReader) -> Vector:
     """Read dates, or the serial numbers that a spreadsheet leaves when they lose their format."""
     low, high = SERIAL_RANGE
-    for way in NUMBER.ways:
-        values, strays, _ = reader.parse(table.cells[position][:100], NUMBER, way)
-        if not strays.any() and (values > low).any():
-            days = reader.read(table, position, NUMBER).values
-            if not ((days <= low) | (days >= high)).any():
-                return days
-    return reader.read(table, position, DATE).values
+    days, strays, _ = reader.parse(table.cells[position][:GLANCE_ROWS], NUMBER)
+    if not strays.any():
+        days, strays, _ = reader.parse(table.cells[position], NUMBER)
+    if strays.any() or ((days <= low) | (days >= high)).any():
+        return reader.read(table, position, DATE).values
+    return days

@@ -9,17 +9,32 @@ from sulearn.arrays import Vector
 
 SYMBOLS = "$€£¥₹₩₽₺%"
 
+# What shows that {m} is the decimal mark, and not {o}.
+_SHOWS_MARK = "|".join(
+    (
+        r"{m}(\d\d?|\d{{4,}})($|[^\d.,])",  # 1.5
+        r"(^|[^\d.,])(0?|\d{{4,}}){m}\d",  # 0.123
+        r"\d{m}\d*[eE][+-]?\d|\d{m}$",  # 1.234e5
+        r"\d{o}\d{{2,3}}{o}\d{{3}}",  # 1,234,567
+        r"\d({o}|[\s\xa0'’]|\x{{202f}})\d{{3}}{m}",  # 1,234.567
+    )
+)
+SHOWS_MARK = (_SHOWS_MARK.format(m=r"\.", o=","), _SHOWS_MARK.format(m=",", o=r"\."))
+DOUBTFUL_NUMBER = r"\d[.,]\d{3}"
+
 _MARKS = {"point": ".", "comma": ","}
 _DIGITS = {  # India groups by lakhs
     "point": r"(?:\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?",
     "comma": r"(?:\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d*)?",
 }
+_EXPONENT = "(?:[eE][+-]?[0-9]+)?"
+_LETTER = r"[^\x00-\x60\x7b-\x7f]"  # a to z, or anything beyond ASCII
 _DRESSED = (
     rf"^(?P<sign>[+-]?) ?(?P<prefix>(?:[a-z]{{0,2}}[{SYMBOLS}])?) ?(?P<inner_sign>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,'’]| \d{3})*)(?P<exponent>(?:e[+-]?\d+)?)"
-    rf"(?P<last_sign>-?) ?(?P<suffix>[{SYMBOLS}]?|°?\pL{{1,6}}(?:/[a-z]{{1,3}})?)$"
+    rf"(?P<digits>[.,]?\d(?:[\d.,'’]| \d{{3}})*)(?P<exponent>{_EXPONENT})"
+    rf"(?P<last_sign>-?) ?(?P<suffix>[{SYMBOLS}]?|{_LETTER}{{1,7}}(?:/[a-z]{{1,3}})?)$"
 )
-_RESPELLINGS = {r"\p{Cf}": "", r"\s+": " ", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
+_RESPELLINGS = {"[\u200b-\u200f\ufeff]": "", r"\s+": " ", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
 
 
 def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, str]:
@@ -29,7 +44,7 @@ def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, str]:
     ``12k`` among bare numbers, or ``300 g`` among kilograms, is no number. A percentage is a
     fraction, as in a spreadsheet.
     """
-    plain = text.str.fullmatch(rf"-?[0-9]+(?:[{_MARKS[decimal]}][0-9]+)?").to_numpy(bool)
+    plain = text.str.fullmatch(rf"-?[0-9]+(?:[{_MARKS[decimal]}][0-9]+)?{_EXPONENT}").to_numpy(bool)
     values = np.full(len(text), np.nan)
     values[plain] = _to_floats(text[plain])
     if plain.all():

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from sulearn.arrays import Indices
 from sulearn.tabular import limits
-from sulearn.tabular.cells import as_text, series_cells
+from sulearn.tabular.cells import as_text, series_cells, spell_out
 from sulearn.tabular.spelling import count, name_key, quote, some
 
 
@@ -58,7 +58,9 @@ class Table:
         return as_text(self.cells[position])
 
     def row(self, position: int) -> list[str]:
-        return [as_text(cells[position : position + 1])[0] for cells in self.cells.columns]
+        return [
+            spell_out(cells[position : position + 1])[0].as_py() for cells in self.cells.columns
+        ]
 
     def as_text(self) -> pd.DataFrame:
         """Return every column as text."""

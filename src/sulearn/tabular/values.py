@@ -10,17 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sulearn.arrays import Vector
-from sulearn.tabular.cells import MIXED, Cells, as_text, holds_numbers, holds_vectors
-from sulearn.tabular.dates import in_days, read_dates
-from sulearn.tabular.numbers import read_numbers
+from sulearn.tabular.cells import MIXED, Cells, as_text, holds_numbers, holds_vectors, spell_out
+from sulearn.tabular.dates import DOUBTFUL_DATE, SHOWS_ORDER, in_days, read_dates
+from sulearn.tabular.numbers import DOUBTFUL_NUMBER, SHOWS_MARK, read_numbers
 from sulearn.tabular.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from sulearn.tabular.spelling import count, quote
 from sulearn.tabular.table import Table
 
 GAP_WORDS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "?", "-", ".")
+GLANCE_ROWS = 200  # these usually tell what a column holds
 
 _LARGEST = 1e100  # past this, a variance could overflow
-_GLANCE_ROWS = 200
 _TEXT = (pa.string(), pa.large_string())
 
 
@@ -30,12 +30,18 @@ class Notation(NamedTuple):
     noun: str
     option: str
     ways: tuple[str, str]
-    telling: str  # a cell without this pattern reads the same in both
     read: Callable[[pd.Series, str], tuple[Vector, str]]
+    marked: str  # the pattern of the cells for which the way may matter
+    shows: tuple[str, str]  # of those that can be read in only the first way, and only the second
+    doubtful: str  # of those that, if none of these, can be read in both
 
 
-NUMBER = Notation("number", "decimal", DECIMAL_MARKS, "[.,]", read_numbers)
-DATE = Notation("date", "date_order", DATE_ORDERS, r"^\d\d?[-/]\d", read_dates)
+NUMBER = Notation(
+    "number", "decimal", DECIMAL_MARKS, read_numbers, "[.,]", SHOWS_MARK, DOUBTFUL_NUMBER
+)
+DATE = Notation(
+    "date", "date_order", DATE_ORDERS, read_dates, r"^\d\d?[-/]", SHOWS_ORDER, DOUBTFUL_DATE
+)
 
 
 class Reading(NamedTuple):
@@ -77,18 +83,19 @@ class ValueReader:
             )
         return reading
 
-    def parse(self, cells: Cells, notation: Notation, way: str) -> Reading:
-        """Read cells in one way. Text is looked at only where Arrow's own types fall short."""
+    def parse(self, cells: Cells, notation: Notation, way: str | None = None) -> Reading:
+        """Read cells in one way, by default the one they show. Only what Arrow can't is text."""
+        way = way or _evidence(cells, notation)[0] or notation.ways[0]
         values, unit = _typed_values(cells, notation, way), ""
         unread = ~(np.abs(values) <= _LARGEST) & cells.is_valid().to_numpy()
-        strays = np.zeros(len(cells), dtype=bool)
         if unread.any():
-            text = as_text(cells.filter(unread))
-            found, unit = notation.read(text, way)
+            text, values[unread] = as_text(cells.filter(unread)), np.nan
+            unread[unread] = is_filled = ~text.str.lower().isin(self._gap_words).to_numpy()
+            found, unit = notation.read(text[is_filled], way)
             if unit and (np.abs(values) > 0).any():  # 12k among a workbook's numbers
                 found[:], unit = np.nan, ""
             values[unread] = np.where(np.abs(found) <= _LARGEST, found, np.nan)
-            strays[unread] = np.isnan(values[unread]) & ~text.str.lower().isin(self._gap_words)
+        strays = unread & np.isnan(values)
         if self._declared and notation is NUMBER:  # a declared gap may be a number, such as -999
             values[as_text(cells).isin(self._declared)] = np.nan
         return Reading(values, strays, unit)
@@ -110,7 +117,7 @@ class ValueReader:
     def _way(self, table: Table, position: int, notation: Notation) -> str:
         if way := getattr(self._options, notation.option) or self._ways.get((position, notation)):
             return way
-        way, doubt = self._evidence(table.cells[position], notation)
+        way, doubt = _evidence(table.cells[position], notation)
         if doubt is not None:
             way = (
                 self._shared_way(table, notation)
@@ -126,31 +133,19 @@ class ValueReader:
                 )
         return self._ways.setdefault((position, notation), way) if way else notation.ways[0]
 
-    def _evidence(self, cells: Cells, notation: Notation) -> tuple[str | None, int | None]:
-        """Return the way that reads more cells, or else a row that the two ways read apart."""
-        for part in () if holds_numbers(cells.type) else (cells[:_GLANCE_ROWS], cells):
-            if as_text(part).str.contains(notation.telling).any():
-                first, second = (self.parse(part, notation, way) for way in notation.ways)
-                if lead := int(second.strays.sum()) - int(first.strays.sum()):
-                    return notation.ways[lead < 0], None
-                apart = np.flatnonzero(np.abs(first.values - second.values) > 0)
-                if part is cells and apart.size:
-                    return None, int(apart[0])
-        return None, None
-
     def _shared_way(self, table: Table, notation: Notation) -> str | None:
         """Return the way in which the unambiguous columns are written, if they agree."""
         if notation not in self._shared_ways:
             ways = set()
             for cells in table.cells.columns:
-                way, _ = self._evidence(cells, notation)
+                way, _ = _evidence(cells, notation)
                 if way and not self.parse(cells, notation, way).strays.any():
                     ways.add(way)
             self._shared_ways[notation] = _only(ways)
         return self._shared_ways[notation]
 
     def _later_way(self, position: int, notation: Notation) -> str | None:
-        ways = (self._evidence(block.cells[position], notation)[0] for block in self._reread())
+        ways = (_evidence(block.cells[position], notation)[0] for block in self._reread())
         return next(filter(None, ways), None)
 
     def _hint(self, table: Table, position: int, row: int, notation: Notation) -> str | None:
@@ -171,6 +166,26 @@ def read_vectors(table: Table, position: int) -> np.ndarray:
     return np.full(len(cells), None) if cells.null_count == len(cells) else cells.to_numpy()
 
 
+def _evidence(cells: Cells, notation: Notation) -> tuple[str | None, int | None]:
+    """Return the way that more cells show, or else a row that can be read in both."""
+    if holds_numbers(cells.type):
+        return None, None
+    for part in (cells[:GLANCE_ROWS], cells):
+        text = spell_out(part)
+        marked = _holding(text, notation.marked)
+        if cells.type == MIXED:
+            marked = marked & pc.struct_field(part, "number").is_null().to_numpy()
+        text = text.filter(marked)
+        if lead := len(text) and np.subtract(*(_holding(text, p).sum() for p in notation.shows)):
+            return notation.ways[int(lead < 0)], None
+    doubts = np.flatnonzero(marked)[_holding(text, notation.doubtful)] if len(text) else []
+    return None, next(iter(doubts), None)
+
+
+def _holding(text: Cells, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(text, pattern), dtype=bool)
+
+
 def _typed_values(cells: Cells, notation: Notation, way: str) -> Vector:
     """Return the values that the file stores or that Arrow can convert, and NaN for the rest."""
     if notation is DATE:
@@ -180,7 +195,7 @@ def _typed_values(cells: Cells, notation: Notation, way: str) -> Vector:
         return pc.struct_field(cells, "number").to_numpy().copy()
     elif holds_numbers(cells.type) or (way == "point" and cells.type in _TEXT):
         with suppress(pa.ArrowInvalid):
-            cells[:_GLANCE_ROWS].cast(pa.float64(), safe=False)  # a failure is slow in each cell
+            cells[:GLANCE_ROWS].cast(pa.float64(), safe=False)  # a failure is slow in each cell
             return cells.cast(pa.float64(), safe=False).to_numpy().copy()
     return np.full(len(cells), np.nan)
 

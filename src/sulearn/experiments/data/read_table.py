@@ -9,6 +9,7 @@ import pandas as pd
 from sulearn.arrays import Matrix
 from sulearn.experiments.data.raw import RawData
 from sulearn.features.cells import as_vectors
+from sulearn.features.kinds import MAX_CATEGORIES
 from sulearn.tabular import limits
 from sulearn.tabular.categories import is_near_unique
 from sulearn.tabular.dates import in_days
@@ -19,7 +20,7 @@ from sulearn.tabular.spelling import category_key, quote
 from sulearn.tabular.values import ValueReader
 
 _OPTIONS = ("encoding", "separator", "sheet", "decimal", "date_order", "quotes")
-_MAX_CATEGORIES = 1_000
+_FEW = 10
 
 
 def read(path: Path, source: dict[str, Any]) -> RawData:
@@ -67,14 +68,17 @@ def _read(path: Path, source: dict[str, Any]) -> RawData:
 
 
 def _features(cells: pd.Series, source: str) -> Matrix | None:
-    """Return a column's features, with NaN for a missing number, or None for free text."""
-    if cells.dtype.kind in "fM":
-        return (cells.to_numpy() if cells.dtype.kind == "f" else in_days(cells))[:, None]
+    """Return a column's features, with NaN for a missing number, or None if it is of no use."""
+    if cells.dtype == float:
+        numbers_the_rows = len(cells) > _FEW and (np.diff(cells) == 1).all()
+        return None if numbers_the_rows else cells.to_numpy()[:, None]
+    if cells.dtype.kind == "M":
+        return in_days(cells)[:, None]
     if cells.dtype == object:
         return as_vectors(cells, len(cells.dropna().iloc[0]))
     codes, distinct = pd.factorize(cells.astype(object).fillna(""), sort=True)
     if cells.dtype != "category" and is_near_unique(len(distinct), cells.count()):
         return None
     where, fix = f"{source}, column {quote(cells.name)},", "Leave it out with --ignore."
-    limits.check_limit(len(distinct), _MAX_CATEGORIES, "categories", where, fix)
+    limits.check_limit(len(distinct), MAX_CATEGORIES, "categories", where, fix)
     return codes[:, None] == np.argsort([category_key(text) for text in distinct], kind="stable")
