@@ -4,19 +4,21 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.chunklets import relevant_components
 from sulearn.baselines.clusterer import Seed
 from sulearn.baselines.gaussian_em import Mixture, Ties, fit_mixture, moments_of
 from sulearn.baselines.held_out import choose_setting, quick_clusters
-from sulearn.baselines.requirements import check_candidates
+from sulearn.baselines.requirements import check_candidates, check_width
 from sulearn.baselines.scorers import SoftClusterer
 from sulearn.supervision import Supervision
 
 _MAX_COMPONENTS = 30
 _STARTS = ("k-means", "rca")
 _RCA_SHRINKAGE = 0.1
+_BATCH_ROWS = 4096
 
 
 class ConstrainedMixture(SoftClusterer):
@@ -57,6 +59,7 @@ class ConstrainedMixture(SoftClusterer):
         self.n_folds = n_folds
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        check_width(self, X)
         poolings = check_candidates(self.poolings, "poolings", most=1)
         folds = known.folds(self.n_folds, np.random.default_rng(seed))
         self.mean_ = X.mean(axis=0)
@@ -87,4 +90,6 @@ class ConstrainedMixture(SoftClusterer):
         return np.eye(self.n_classes)[quick_clusters(rows, self.n_classes, seed)]
 
     def _scores(self, X: Matrix) -> Matrix:
-        return self.mixture_.log_joint(moments_of((X - self.mean_) @ self.components_))
+        rows = (X - self.mean_) @ self.components_
+        batches = (moments_of(rows[batch]) for batch in gen_batches(len(rows), _BATCH_ROWS))
+        return np.concatenate([self.mixture_.log_joint(moments) for moments in batches])

@@ -80,11 +80,12 @@ def rates_from_proportions(gamma: float, kappa: float) -> tuple[float, float]:
 
 
 def _estimate_rates(X: Matrix, known: Supervision, rng: np.random.Generator) -> tuple[float, float]:
-    """γ is the given pairs' share in random pairs, and κ the reverse."""
-    given = rng.permutation(known.same)[:_MAX_PAIRS]
-    random = rng.permutation(known.sample)
-    random = np.column_stack([random, np.roll(random, 1)])[:_MAX_PAIRS]
-    given, random = (X[pairs].reshape(len(pairs), -1) for pairs in (given, random))
+    """Run KM2 on pairs: γ is the given ones' share in random ones, and κ the reverse."""
+    ring = rng.permutation(known.sample)
+    given, random = (
+        X[pairs[:_MAX_PAIRS]].reshape(-1, 2 * X.shape[1])
+        for pairs in (rng.permutation(known.same), np.column_stack([ring, np.roll(ring, 1)]))
+    )
     # KM2 searches for 1 / (1 - proportion). These intervals keep π_S above 1/2.
     gamma = mixture_proportion(given, random, interval=(2, 1 / (1 - _MAX_GAMMA)))
     kappa = mixture_proportion(random, given, interval=(1, gamma / (1 - gamma)))

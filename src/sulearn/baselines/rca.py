@@ -10,7 +10,7 @@ from sulearn.baselines.chunklets import relevant_components
 from sulearn.baselines.clusterer import CentreClusterer, Seed
 from sulearn.baselines.held_out import choose_setting, quick_clusters
 from sulearn.baselines.lloyd import k_means
-from sulearn.baselines.requirements import check_candidates
+from sulearn.baselines.requirements import check_candidates, check_width
 from sulearn.supervision import Supervision
 
 
@@ -49,8 +49,9 @@ class RCA(CentreClusterer):
         self.n_folds = n_folds
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        check_width(self, X)
         shrinkages = check_candidates(self.shrinkages, "shrinkages", most=1)
-        widths = sorted({min(width, X.shape[1]) for width in (self.n_classes - 1, X.shape[1])})
+        widths = self.n_classes - 1, X.shape[1]
 
         def cluster(shown: Supervision) -> Iterator[Indices]:
             for shrinkage in shrinkages:

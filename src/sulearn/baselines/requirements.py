@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sulearn.arrays import Matrix
+from sulearn.baselines.checks import check_size
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import KINDS, Supervision
+
+MAX_COLUMNS = 3_000
 
 
 def require(method: object, known: Supervision, *kinds: str) -> None:
@@ -16,6 +20,11 @@ def require(method: object, known: Supervision, *kinds: str) -> None:
             f"{type(method).__name__} needs {' and '.join(missing)}, and there are none. "
             "Add some, or use pair likelihood, which learns from any one kind of answer."
         )
+
+
+def check_width(method: object, X: Matrix) -> None:
+    """Refuse a table too wide for a method that factors a matrix of columns by columns."""
+    check_size(type(method).__name__, X.shape[1], MAX_COLUMNS, "columns")
 
 
 def check_candidates(values: Sequence[float], name: str, most: float = np.inf) -> list[float]:

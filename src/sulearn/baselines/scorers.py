@@ -11,6 +11,7 @@ from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
 from sulearn.base import PairEstimator
 from sulearn.baselines.checks import check_training
 from sulearn.baselines.clusterer import Clusterer, Seed, as_seed
+from sulearn.baselines.requirements import check_width
 from sulearn.supervision import Supervision
 
 
@@ -51,6 +52,13 @@ class TwoClassScorer(PairEstimator, ABC):
 
 class LinearScorer(TwoClassScorer):
     """A two-class method whose score is linear in the columns."""
+
+    def _start(
+        self, X: Features, y: Supervision | ArrayLike
+    ) -> tuple[Matrix, Supervision, Indices, np.random.Generator]:
+        started = super()._start(X, y)
+        check_width(self, started[0])
+        return started
 
     def _keep(self, weights: Vector) -> None:
         """End a fit with these weights, the intercept last."""

@@ -13,9 +13,7 @@ from sulearn.baselines.network import Network, Objective
 from sulearn.baselines.penalty_path import Mask, train_network
 from sulearn.baselines.row_risks import bounded_risk, count_samples, row_costs, su_table
 from sulearn.baselines.scorers import TwoClassScorer
-from sulearn.losses import logistic
-from sulearn.risk import check_prior
-from sulearn.su.priors.estimate import estimate_prior
+from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.supervision import Supervision
 
 _SIGNS = np.array([1, -1], dtype=np.float32)
@@ -50,7 +48,7 @@ class CorrectedSU(TwoClassScorer):
         self,
         *,
         prior: float | None = None,
-        alphas: Sequence[float] = (0.003, 0.01, 0.03, 0.1, 0.3),
+        alphas: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1),
         n_hidden: int = 64,
         n_steps: int = 50,
         n_folds: int = 3,
@@ -67,8 +65,7 @@ class CorrectedSU(TwoClassScorer):
         """Fit to the rows ``X`` and the similar pairs ``y``."""
         X, known, folds, rng = self._start(X, y)
         self.network_ = Network(X.shape[1], self.n_hidden, 1)
-        prior = estimate_prior(X, known) if self.prior is None else self.prior
-        self.prior_ = check_prior(prior)
+        self.prior_ = given_or_estimated(self.prior, X, known, self.random_state)
         problem = CorrectedProblem(self.network_, X, known, self.prior_)
         self.weights_, self.alpha_, _ = train_network(
             problem, self.alphas, self.n_steps, folds, rng
@@ -81,7 +78,11 @@ class CorrectedSU(TwoClassScorer):
 
 
 class CorrectedProblem:
-    """|R+| + |R-| with the logistic loss, as a ``penalty_path.Problem``."""
+    """|R+| + |R-| as a ``penalty_path.Problem``.
+
+    The loss is the square of the wrong class's chance. With an unbounded one, large scores can
+    turn the samples' noise into a risk of zero.
+    """
 
     def __init__(self, network: Network, X: Matrix, known: Supervision, prior: float) -> None:
         self._network, self._X = network, X.astype(np.float32)
@@ -96,8 +97,10 @@ class CorrectedProblem:
 
         def loss(weights: Vector) -> tuple[float, Vector]:
             scores, backward = self._network.forward(weights, X)
-            parts = np.einsum("ij,ij->j", costs, logistic(scores, _SIGNS))
-            slopes = (costs * expit(-_SIGNS * scores)) @ (-_SIGNS * np.sign(parts))
+            wrong = expit(-_SIGNS * scores)
+            losses = costs * wrong**2
+            parts = losses.sum(axis=0)
+            slopes = 2 * (losses * (wrong - 1)) @ (_SIGNS * np.sign(parts))
             return float(np.abs(parts).sum()), backward(slopes[:, None])[0]
 
         return loss

@@ -12,9 +12,9 @@ from sulearn.baselines.linear_risk import fit_linear_risk
 from sulearn.baselines.requirements import check_candidates
 from sulearn.baselines.row_risks import count_samples, su_table
 from sulearn.baselines.scorers import TwoClassScorer
+from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.risk import check_prior
-from sulearn.su.priors.estimate import estimate_prior
+from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.supervision import Supervision
 
 
@@ -22,6 +22,7 @@ class KernelSU(TwoClassScorer):
     """The squared SU risk, minimised over the curves and kernels that pair likelihood uses.
 
     Beside the linear pair likelihood, it shows what the likelihood gains and what the kernels do.
+    Like pair likelihood, it scales the columns itself.
 
     Parameters
     ----------
@@ -55,8 +56,9 @@ class KernelSU(TwoClassScorer):
         """Fit to the rows ``X`` and the similar pairs ``y``."""
         X, known, folds, rng = self._start(X, y)
         alphas = check_candidates(self.alphas, "alphas")
-        prior = estimate_prior(X, known) if self.prior is None else self.prior
-        self.prior_ = check_prior(prior)
+        self.prior_ = given_or_estimated(self.prior, X, known, self.random_state)
+        self.scaling_ = FeatureScaling.fit(X)
+        X = self.scaling_.transform(X)
         self.basis_ = Basis(X, False, rng)
         self.weights_, self.alpha_, _ = fit_linear_risk(
             self.basis_.transform(X), count_samples(known), [su_table(self.prior_)], alphas, folds
@@ -65,4 +67,5 @@ class KernelSU(TwoClassScorer):
         return self
 
     def _scores(self, X: Matrix) -> Vector:
-        return self.basis_.transform(X) @ self.weights_[:-1] + self.weights_[-1]
+        features = self.basis_.transform(self.scaling_.transform(X))
+        return features @ self.weights_[:-1] + self.weights_[-1]
