@@ -16,7 +16,7 @@ from sulearn.registry import METHODS, Method
 SETTING = Setting(0.7, 100, 200)
 ANSWERS = Setting(n_items=90, n_answers=120)
 LABELS = np.repeat([1, -1], [1600, 1400])
-FEATURES = np.random.default_rng(0).normal(size=(3000, 3)) + 4 * LABELS[:, np.newaxis]
+FEATURES = np.random.default_rng(0).normal(size=(3000, 3)) + 6 * LABELS[:, np.newaxis]
 DATA = PreparedData.from_arrays(FEATURES, LABELS)
 
 
@@ -40,7 +40,9 @@ class Split:
 
     def fit(self, X, known):
         self.X, self.known = X, known
-        self.middle = (X[:, 0].min() + X[:, 0].max()) / 2
+        values = np.sort(X[:, 0])
+        gap = np.diff(values).argmax()
+        self.middle = values[gap : gap + 2].mean()
         share = np.mean(X[known.sample, 0] > self.middle)
         self.sign = np.sign(share - 0.5) * np.sign((self.prior or 1) - 0.5)
         self.prior_ = self.prior or max(share, 1 - share)

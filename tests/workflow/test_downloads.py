@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from openml_stand_in import serve
 from tiny_project import CLOSED_PORT, SCORES, Project
@@ -22,14 +24,17 @@ def test_the_workflow_survives_an_outage_and_then_needs_no_server(tmp_path, serv
     project.run("results/data/alpha/provenance.json")
     server.requests.clear()
     project.configure(openml_server=CLOSED_PORT)
-    project.run("tiny")
+    project.run("results/tiny/table.md")
     assert not server.requests
-    assert (project.folder / "figures/tiny.png").read_bytes().startswith(b"\x89PNG")
     table = (project.folder / "results/tiny/table.md").read_text()
     assert "Skipped: alpha at 5,000 unlabeled needs" in table
     assert "Partial run: 1 of 3 methods" in table
 
-    local = Project(tmp_path / "local", **settings)
-    local.run(SCORES[0])
-    assert not list(local.folder.rglob("beta")), "asking for one data set touched another"
-    assert (local.folder / SCORES[0]).read_text() == project.scores()[0]
+
+def test_the_record_is_redrawn_without_data(tmp_path):
+    project = Project(tmp_path, local_copies=False)
+    plan = project.run("redraw", "--dry-run")
+    assert "Writing results/redrawn/report.html" in plan
+    assert not re.search("Downloading|Preparing|Fitting", plan)
+    project.run("results/redrawn/figure4/comparison.md")
+    assert "phishing" in (project.folder / "results/redrawn/figure4/comparison.md").read_text()

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 import yaml
+from tiny_project import REPOSITORY, TINY
+
 from sulearn.experiments.planning.code_digest import imported_modules
 from sulearn.experiments.planning.config import ConfigError, check_config
 from sulearn.experiments.planning.plan import plan_experiments

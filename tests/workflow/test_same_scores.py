@@ -16,6 +16,7 @@ NARROW = {"datasets": ["alpha"], "methods": ["su-squared"]}
 def expected(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("plain"), **NARROW)
     project.run(SCORES[0])
+    assert not list(project.folder.glob("results/**/beta")), "one data set touched another"
     scores = project.scores()
     assert len({line.split(",")[10] for line in scores[0].splitlines()}) > 4, "too few to compare"
     return scores

@@ -12,7 +12,7 @@ from sulearn.experiments.planning.fits import Fits
 from sulearn.experiments.planning.plan import plan_experiments
 from sulearn.experiments.planning.sources import download_name, locate
 from sulearn.experiments.planning.time_left import show_time_left
-from sulearn.reporting.layouts import LAYOUTS
+from sulearn.reporting.layouts import LAYOUTS, figure_names
 
 # A user's modules may lie in the working folder, where jobs start, or where the run began.
 sys.path[:0] = [os.getcwd(), str(START)]
@@ -147,15 +147,14 @@ def published(experiment):
 
 
 def figures(experiment, tree=""):
-    stems = [experiment] + [f"{experiment}-ranks"] * LAYOUTS[layout(experiment, tree)].ranks
-    if experiment in ("theory", "demo-theory"):
-        stems += [experiment.replace("theory", figure) for figure in ("figure2", "figure3")]
+    stems = figure_names(experiment, layout(experiment, tree))
     return expand("figures/{tree}{stem}.{form}", tree=tree, stem=stems, form=["pdf", "png"])
 
 
 def outputs(experiment, tree=""):
     name = layout(experiment, tree)
-    wanted = {"table": True, **vars(LAYOUTS[name]), "comparison": published(experiment)}
+    wanted = {"table": True, "ranks": LAYOUTS[name].ranks, "priors": LAYOUTS[name].priors}
+    wanted["comparison"] = published(experiment)
     files = expand("{table}.{form}", table=filter(wanted.get, wanted), form=["md", "tex"])
     files += ["summary.csv"] * (name != "theory")
     views = [f"results/{tree}{experiment}/{file}" for file in files] + figures(experiment, tree)
