@@ -57,6 +57,10 @@ class AnswersFile:
                 f'{path} has a stray ", a second header or a row of formulas, so adding rows '
                 "might damage it. Leave one header, and one row for each pair."
             )
+        if "same" not in map(name_key, self._sheet.rows[self._header]):  # a list of similar pairs
+            (column,) = self._columns(["same"])
+            for row in self._rows:
+                self._sheet.write(row, {column: _WORDS[SAME]})
 
     def known(self, besides: Supervision, but_last: int = 0) -> Supervision:
         """Return ``besides`` with the file's answers added, except for the last few."""
@@ -103,11 +107,11 @@ class AnswersFile:
     def _read(self, options: ReadOptions) -> str | None:
         """Take in the answers, as ``fit`` would read them; return a text file's separator."""
         try:
-            table = read_table(self.path, HEADER, options)
+            table = read_table(self.path, HEADER[:2], options)
         except ValueError as error:
             raise ValueError(
-                f"{error} To start afresh, give --pairs a new file's name. To extend a list of "
-                "similar pairs, head its ids first and second, and add a column same, full of yes."
+                f"{error} If it lists pairs, head their ids first and second. To start afresh, "
+                "give --pairs a new file's name."
             ) from error
         answers = read_answers(self.path, self._items.index, options)
         self.pairs = [(first, second) for first, second in answers.pairs.tolist()]

@@ -27,7 +27,9 @@ def has_contents(path: Path) -> bool:
 
 def find_header(rows: Rows) -> int | None:
     """Return the row that names the answers' columns. A title may stand above it."""
-    return next((i for i, row in enumerate(rows) if set(HEADER) <= set(map(name_key, row))), None)
+    return next(
+        (i for i, row in enumerate(rows) if set(HEADER[:2]) <= set(map(name_key, row))), None
+    )
 
 
 def _put(rows: Rows, row: int, cells: Mapping[int, str]) -> None:
@@ -98,7 +100,7 @@ class Worksheet:
                 self._sheet, self.rows = sheet, rows
                 self._refuse_formulas(path, header)
                 return
-        raise ValueError(f"{path} has no row that holds the words first, second and same.")
+        raise ValueError(f"{path} has no row that holds the words first and second.")
 
     def write(self, row: int, cells: Mapping[int, str]) -> None:
         """Put text in some columns of a row. Both are numbered from 0."""

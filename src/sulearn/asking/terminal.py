@@ -21,7 +21,7 @@ _KEYS = "[s] same   [d] different   [k] skip   [u] undo   [q] stop"
 _ANSWERS = {
     SAME: ("same", "sSyY"),
     DIFFERENT: ("different", "dDnN"),
-    UNSURE: ("skipped", "kK ?"),
+    UNSURE: ("skipped", "kK?"),
 }
 _FRAME_LINES = 5  # the question, a gap, the heading, the rule and the keys
 
@@ -49,7 +49,7 @@ class Terminal:
         actions: list[tuple[Sequence[str], Callable[[], None]]] = [
             *((keys, partial(self._answer, verdict)) for verdict, (_, keys) in _ANSWERS.items()),
             (["u", "U", "backspace"], self._undo),
-            (["q", "Q", "c-c", "c-d", "<sigint>"], lambda: self._app.exit()),
+            (["q", "Q", "c-c", "c-d", "<sigint>"], self._stop),
             (["up"], lambda: self._scroll(-1)),
             (["down"], lambda: self._scroll(1)),
             (["pageup"], lambda: self._scroll(1 - self._height)),
@@ -66,7 +66,7 @@ class Terminal:
         try:
             action()
         except Exception as error:
-            self._app.exit(exception=error)
+            self._stop(error)
 
     async def _plan_ahead(self) -> None:
         try:
@@ -76,6 +76,14 @@ class Terminal:
                 self._interview.adopt(await asyncio.to_thread(self._interview.planner()))
                 self._app.invalidate()
         except Exception as error:
+            self._stop(error)
+        else:
+            self._stop()
+
+    def _stop(self, error: Exception | None = None) -> None:
+        if self._app.is_done:
+            return
+        if error:
             self._app.exit(exception=error)
         else:
             self._app.exit()

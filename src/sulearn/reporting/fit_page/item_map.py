@@ -11,6 +11,7 @@ _MOST_ITEMS, _FEWEST_A_CLASS = 800, 8
 _N_AXES = 40
 _FLAT_ENOUGH = 0.7  # the share of the spread that two straight axes must hold
 _FEWEST_TO_UNFOLD = 50
+_PULL_OF_CLASSES = 0.8  # against the columns' spread
 
 
 def choose_items(classes: Indices, rng: np.random.Generator) -> Indices:
@@ -30,14 +31,20 @@ def weigh(features: Matrix, columns: np.ndarray, importances: dict[str, float]) 
     return points * np.sqrt(weights / np.where(variances > 0, variances, 1))
 
 
-def lay_out(points: Matrix) -> Matrix:
-    """Return two coordinates between 0 and 1: principal axes, or t-SNE if those hide too much."""
+def lay_out(points: Matrix, probabilities: Matrix | None) -> Matrix:
+    """Return two coordinates between 0 and 1: principal axes, or t-SNE if those hide too much.
+
+    t-SNE is also given the ``probabilities``, or it would scatter text by its wording alone.
+    """
     if not points.any():
         return np.full((len(points), 2), 0.5)
     points = np.column_stack([points, np.zeros(len(points))])  # one feature still gives two axes
     axes = PCA(min(_N_AXES, *points.shape), random_state=0)
     places = axes.fit_transform(points)
     if axes.explained_variance_ratio_[:2].sum() < _FLAT_ENOUGH and len(points) >= _FEWEST_TO_UNFOLD:
+        if probabilities is not None:
+            pull = _PULL_OF_CLASSES * np.sqrt(axes.explained_variance_.sum())
+            places = np.column_stack([places, pull * probabilities])
         places = TSNE(max_iter=500, angle=0.7, random_state=0).fit_transform(places)
     places = places[:, :2] - places[:, :2].min(axis=0)
     places /= places.max(axis=0).clip(1e-9 * places.max())

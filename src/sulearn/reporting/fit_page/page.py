@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from scipy.spatial.distance import cdist
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.labelling.fit import Fit
@@ -49,7 +50,7 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
     points = weigh(
         encoder.transform(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights
     )
-    places = lay_out(points)
+    places = lay_out(points, fit.probabilities[mapped] if signal else None)
 
     described = []
     for k, name in enumerate(fit.classes):
@@ -58,12 +59,14 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
         described.append(
             _Class(
                 name=name if isinstance(name, str) else f"Class {name}",
-                colour=_COLOURS[k % len(_COLOURS)],
+                colour=_COLOURS[k]
+                if k < len(_COLOURS)
+                else f"hsl({k * 137 % 360} 75% {30 + k % 3 * 12}%)",
                 share=float(fit.shares[k]),
                 n_items=len(members),
                 usual=records.usual(members),
                 typical=mapped[drawn][central],
-                place=places[drawn][central[0]] if drawn.any() else None,
+                place=_middle(places[drawn]),
             )
         )
 
@@ -91,6 +94,11 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
     )
     with open_output(path) as file:
         file.write(page.encode(errors="replace"))
+
+
+def _middle(places: Matrix) -> Vector | None:
+    """Return the place with the most neighbours. The mean of two islands would be in the sea."""
+    return places[(cdist(places, places) < 0.1).sum(axis=1).argmax()] if len(places) else None
 
 
 def _most_typical(points: Matrix, confidence: Vector) -> Indices:

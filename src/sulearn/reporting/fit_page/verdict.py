@@ -17,6 +17,7 @@ _HEADLINES: dict[Level, str] = {
 }
 # For each level: the least accuracy, and how much of a blind guess's error may be left.
 _BARS: dict[Level, tuple[float, float]] = {"good": (0.9, 0.5), "fair": (0.7, 0.8)}
+_TOO_HOPEFUL = 0.03
 _GOOD_SKILL = 0.6  # on similar pairs alone, of the way from chance to all right
 
 
@@ -56,8 +57,11 @@ def judge(fit: Fit) -> Verdict:
         return Verdict("poor", headline, [reason, *reasons])
     level = _level(fit, accuracy, held_out)
     if (names := fit.classifier.names_in_doubt_) and level != "poor":
-        reason = f"Too little ties {_listed(names)} to one class. The rest is about the grouping."
-        return Verdict("fair", "The classes may have the wrong names.", [reason, *reasons])
+        reason = (
+            f"The labels that were given don't settle which class is {_listed(names)}. The figures "
+            "below count an item as right if it is with its own kind, under whatever name."
+        )
+        return Verdict("fair", "The classes are useful, but may be misnamed.", [reason, *reasons])
     return Verdict(level, _HEADLINES[level], reasons)
 
 
@@ -83,7 +87,12 @@ def next_steps(fit: Fit, verdict: Verdict) -> list[Step]:
     else:
         table = [fit.items.index.source, "--id", fit.items.id_column]
         command = ["sulearn", "ask", *table, "--pairs", "questions.csv"]
-        steps.append(Step("Answer more questions. This picks useful ones:", shlex.join(command)))
+        steps.append(
+            Step(
+                "Answer more questions. Give --pairs the file that you have, to extend it:",
+                shlex.join(command),
+            )
+        )
     named = set(fit.known.labels.values())
     if fit.classifier.has_signal_ and (
         len(named) < len(fit.classes) or fit.classifier.names_in_doubt_
@@ -105,10 +114,18 @@ def _accuracy(fit: Fit, held_out: HeldOut | None) -> tuple[float, str]:
             f"(between {low} and {high}), or more if some answers were wrong. {guess}"
         )
     confidence = float(fit.probabilities.max(axis=1).mean())
-    why = f": {held_out.why_no_accuracy}" if held_out else ""
+    # Two right labels get their pair right, so an accuracy a should get about a² of the pairs.
+    # That says nothing of chosen questions, which are harder than the items at large.
+    ceiling = math.sqrt(held_out.right) if held_out and not len(fit.known.different) else 1.0
+    if ceiling < confidence - _TOO_HOPEFUL:
+        return ceiling, (
+            f"The model expects {percent(confidence)} of its labels to be right, but the test "
+            f"below suggests no more than {percent(ceiling)}, unless many pairs are wrong. {guess}"
+        )
+    why = f", since {held_out.why_no_accuracy}" if held_out else ""
     return confidence, (
-        f"The model expects {percent(confidence)} of its labels to be right. {guess} These are "
-        f"the model's own estimates, and the true accuracy can't be measured here{why}."
+        f"The model expects {percent(confidence)} of its labels to be right. That is its own "
+        f"estimate: the true accuracy can't be measured here{why}. {guess}"
     )
 
 

@@ -1,0 +1,117 @@
+"""``sulearn ask`` in a terminal, seen through a terminal emulator."""
+
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pexpect
+import pyte
+import pytest
+from rich.cells import cell_len
+
+from sulearn.asking.screen import record_lines
+
+
+class Sitting:
+    """The command in a pseudo-terminal of 80 columns."""
+
+    def __init__(self):
+        self.screen = pyte.Screen(80, 24)
+        self._stream = pyte.ByteStream(self.screen)
+        command = ["-m", "sulearn", "ask", "items.csv", "--id", "id", "--pairs", "q.csv"]
+        self.process = pexpect.spawn(sys.executable, command, dimensions=(24, 80))
+
+    def wait_for(self, pattern):
+        while not (found := re.search(pattern, "\n".join(self.screen.display), re.DOTALL)):
+            self._stream.feed(self.process.read_nonblocking(10_000, timeout=120))
+        return found
+
+    def question(self, after=""):
+        """Return the two ids on show, once the screen also matches ``after``."""
+        return list(self.wait_for(rf"id +│ (p\d+) +│ (p\d+) .*{after}").groups())
+
+    def press(self, key, pair, outcome):
+        self.process.send(key)
+        return self.question(after=outcome.format(" and ".join(pair)))
+
+
+@pytest.fixture
+def sit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
+    sittings = []
+    yield lambda: sittings.append(Sitting()) or sittings[-1]
+    for sitting in sittings:
+        sitting.process.close(force=True)
+
+
+def write_items(n):
+    items = {"id": [f"p{i}" for i in range(n)], "size": [i % 2 * 50 + i % 7 for i in range(n)]}
+    pd.DataFrame(items).to_csv("items.csv", index=False)
+
+
+def saved():
+    return [line.split(",") for line in Path("q.csv").read_text().splitlines()[1:]]
+
+
+def test_a_kill_loses_no_answer_and_the_command_resumes(sit):
+    write_items(40)
+    sitting, expected = sit(), []
+    pair = sitting.question()
+    for _ in range(6):
+        same = int(pair[0][1:]) % 2 == int(pair[1][1:]) % 2
+        expected.append([*pair, "yes" if same else "no"])
+        pair = sitting.press("s" if same else "d", pair, "Saved {}: ")
+    sitting.press("s", pair, "Saved {}: same")
+    assert sitting.press("u", pair, "Took back {}") == pair
+    sitting.press("k", pair, "Saved {}: skipped")
+    expected.append([*pair, "unsure"])
+    sitting.wait_for("2 classes so far")
+    sitting.process.kill(signal.SIGKILL)
+    sitting.process.wait()
+    assert saved() == expected
+
+    with Path("q.csv").open("a") as file:
+        file.write("p38,p39,\n")  # as --batch leaves it
+    sitting = sit()
+    sitting.wait_for("Question 7")
+    assert sitting.question() == ["p38", "p39"]
+    pair = sitting.press("d", ["p38", "p39"], "Saved {}: different")
+    sitting.process.send("q")
+    sitting.process.expect("q.csv holds 7 answers")
+    sitting.process.expect(pexpect.EOF)
+    assert sitting.process.wait() == 0
+    assert saved() == [*expected, ["p38", "p39", "no"]]
+    assert set(pair) not in [set(row[:2]) for row in saved()]
+
+
+def test_it_ends_when_no_pair_is_left(sit):
+    write_items(2)
+    sitting = sit()
+    sitting.question()
+    sitting.process.send("k")
+    sitting.process.expect("No pair is left")
+    assert len(saved()) == 1
+
+
+@pytest.mark.parametrize("width", [30, 80, 200])
+def test_long_text_is_all_shown_within_the_width_and_stays_text(width):
+    words = [f"w{i}" for i in range(300)]
+    hostile = "\x1b[2J\x9b[bold]日本語のテキスト\u202e" * 5
+    records = pd.DataFrame({"id": ["a", "b"], "text": [" ".join(words), hostile]})
+    lines = record_lines(records, width, 15)
+    assert max(map(cell_len, lines)) <= width
+    assert re.findall(r"w\d+", " ".join(lines)) == words
+    assert all(line.isprintable() for line in lines)
+
+
+def test_many_short_columns_flow_into_panels():
+    records = pd.DataFrame({"id": ["a", "b"]} | {f"c{j}": [str(j), "0"] for j in range(45)})
+    lines = record_lines(records, 80, 15)
+    assert len(lines) == 16
+    assert max(map(len, lines)) <= 80
+    cells = re.findall(r"c(\d+) +│ (\d+)", " ".join(lines))
+    assert sorted(cells) == sorted((str(j), str(j)) for j in range(45))

@@ -1,0 +1,122 @@
+"""The page of ``sulearn fit --report``."""
+
+import html
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from sulearn import Supervision
+from sulearn.labelling.encoding import fit_encoder
+from sulearn.labelling.fit import fit_table
+from sulearn.labelling.request import Request
+from sulearn.pair_likelihood.diagnosis import DoubtfulAnswer
+from sulearn.pair_likelihood.held_out import HeldOut
+from sulearn.pair_likelihood.shared_columns import SharedColumn
+from sulearn.reporting.fit_page.item_map import choose_items, lay_out
+from sulearn.reporting.fit_page.page import write_fit_page
+from sulearn.reporting.fit_page.verdict import judge, next_steps
+from sulearn.tabular.items import read_items
+from sulearn.tabular.options import ReadOptions
+
+TAG = '<img src=x onerror="alert(1)">'
+TRUTH = np.arange(120) % 3
+
+
+@pytest.fixture(scope="module")
+def items(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "items.csv"
+    rng = np.random.default_rng(0)
+    table = {
+        "id": [f"{TAG}{i}" for i in range(120)],
+        TAG: rng.normal(10 * TRUTH).round(2),
+        "shade": rng.choice([TAG, "plain"], 120),
+    }
+    pd.DataFrame(table).to_csv(path, index=False)
+    return read_items(path, "id", ReadOptions())
+
+
+def fit_on(items, truth, labels=None):
+    pairs = np.random.default_rng(0).integers(120, size=(600, 2))
+    same = pairs[np.equal(*truth[pairs.T]) & np.not_equal(*pairs.T)]
+    known = Supervision(120, same=same, labels=labels)
+    return fit_table(items, fit_encoder(items), known, Request())
+
+
+@pytest.fixture(scope="module")
+def fit(items):
+    return fit_on(items, TRUTH, labels={i: [TAG, "middle", "high"][i % 3] for i in range(9)})
+
+
+def checked(fit, **findings):
+    return replace(fit, diagnosis=replace(fit.diagnosis, **findings))
+
+
+def page_of(fit, folder):
+    write_fit_page(fit, [TAG], folder / "page.html")
+    return Path(folder / "page.html").read_text("utf-8")
+
+
+def test_the_page_leads_with_trust_stands_alone_and_keeps_text_as_text(fit, tmp_path):
+    doubted = [DoubtfulAnswer(0, 1, True, 0.9)]
+    tested = HeldOut(200, 0.98, 0.33, False, why_no_accuracy="there are three classes")
+    page = page_of(checked(fit, doubtful_answers=doubted, held_out=tested), tmp_path)
+    assert re.findall("<h2>(.*?)</h2>", page) == [
+        "The labels look reliable.",
+        "The classes",
+        "A map of the items",
+        "The columns that matter",
+        "The answers most likely to be wrong",
+        "The least certain items",
+        "What to do next",
+    ]
+    assert not re.search(r"<(img|script|link)|https?:|url\(", page)
+    assert page.count("<circle") == 120
+    assert "90% doubt" in page
+    for name, table in re.findall(r"<h3>.*?<bdi>(.*?)</bdi>(.*?)</table>", page, re.DOTALL):
+        members = [int(i) for i in re.findall(r"&gt;(\d+)</td>", table)]
+        assert [[TAG, "middle", "high"][TRUTH[i]] for i in members] == [html.unescape(name)] * 3
+
+
+def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
+    with pytest.warns(UserWarning, match="no evidence"):
+        fit = fit_on(items, np.random.default_rng(1).permutation(TRUTH))
+    page = html.unescape(page_of(fit, tmp_path))
+    assert "Don't use these labels" in page
+    assert "to be right" not in page
+
+
+@pytest.mark.parametrize(
+    ("right", "level"), [(0.98, "good"), (0.7, "fair"), (0.36, "poor"), (None, "fair")]
+)
+def test_a_confident_model_is_trusted_only_as_far_as_held_out_pairs_allow(fit, right, level):
+    assert fit.probabilities.max(axis=1).mean() > 0.95
+    assert judge(checked(fit, held_out=right and HeldOut(200, right, 0.33, False))).level == level
+
+
+def test_a_column_that_every_pair_shares_comes_first(fit):
+    fit = checked(fit, shared_columns=[SharedColumn("a b; rm", 1.0, 0.5)])
+    verdict = judge(fit)
+    assert verdict.headline.startswith("Check how the pairs were made")
+    assert next_steps(fit, verdict)[0].command == "--ignore 'a b; rm'"
+
+
+def test_a_large_tables_map_shows_its_rare_class():
+    classes = (np.arange(100_000) < 20).astype(int)
+    mapped = choose_items(classes, np.random.default_rng(0))
+    assert len(mapped) < 1000
+    assert classes[mapped].sum() >= 8
+
+
+@pytest.mark.parametrize("n_columns", [1, 30])
+def test_the_map_keeps_neighbours_together(n_columns):
+    rng = np.random.default_rng(0)
+    kinds = np.arange(80) % 10
+    points = 10 * np.eye(10, n_columns)[kinds] if n_columns > 1 else 10.0 * kinds[:, None]
+    places = lay_out(points + 0.1 * rng.standard_normal(points.shape), None)
+    distances = np.linalg.norm(places - places[:, None], axis=2) + 2 * np.eye(80)
+    assert (kinds[distances.argmin(axis=1)] == kinds).all()
+    assert 0 <= places.min() < places.max() <= 1
