@@ -61,10 +61,21 @@ def test_a_swept_parameter_gets_a_curve_beside_level_peers(values, places):
         ("a", name, [score]) for name, score in zip([*variants, "z"], (61, 62, 50), strict=True)
     ]
     (page,) = build.experiment_pages(results_of(cells, variants=variants))
-    assert axis_names(page) == ["decay of mine"]
+    assert axis_names(page) == ["decay"]
     swept, level = curves(page.figure.axes[0])["-"]
     assert swept == sorted(zip(places, (61, 62), strict=True))
     assert {y for _, y in level} == {50}
+
+
+def test_two_swept_parameters_each_get_a_chart_with_a_curve_for_the_others_values():
+    grid = {f"m(a={a}, b={b})": {"a": a, "b": b} for a in (1, 2) for b in (3, 4)}
+    variants = {name: {"method": "m", "params": params} for name, params in grid.items()}
+    cells = [("d", name, [10 * params["a"] + params["b"]]) for name, params in grid.items()]
+    labels = {name: f"Mine{name[1:]}" for name in grid}
+    (page,) = build.experiment_pages(results_of(cells, variants=variants, labels=labels))
+    assert axis_names(page) == ["a", "b"]
+    assert curves(page.figure.axes[0])["-"] == [[(1, 13), (2, 23)], [(1, 14), (2, 24)]]
+    assert "Mine, b=3" in legend_colours(page)
 
 
 def test_questions_get_curves_for_each_rate_of_wrong_answers():

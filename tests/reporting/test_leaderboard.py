@@ -45,6 +45,7 @@ def test_ranks_share_ties_and_leave_out_methods_that_know_more():
     board = board_of(grid(means))
     assert board.ranks.mean().to_dict() == pytest.approx({"a": 5.5 / 3, "b": 1.5, "c": 8 / 3})
     assert board.best == "b"
+    assert board.wins.to_dict() == {"a": 2, "b": 2, "c": 0}
     assert board.versus_best.loc["supervised", "gap"] == pytest.approx(99 - 230 / 3)
 
 
@@ -112,7 +113,7 @@ def test_a_peers_wins_are_named_and_a_ceilings_are_not():
     assert text.startswith("Pair likelihood has the best mean of the label-free methods, 80.0.")
     assert "at a single setting: MCL § at 50 answers." in text
     assert "in 2 of 6 cases, significantly in 1: MCL § on set0 (by 6.0)." in text
-    assert text.endswith("no test confirms: MCL § on set1 (by 0.0).")
+    assert text.endswith("no test confirms: MCL § on set1 (by 0.01).")
 
 
 def test_a_peer_that_wins_outright_comes_first():

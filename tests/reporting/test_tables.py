@@ -3,8 +3,9 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
-from made_up_results import USUAL, like_the_paper, published, results_of, sample
+from made_up_results import USUAL, like_the_paper, published, results_of, sample, scores_of
 
 from sulearn.registry import METHODS
 from sulearn.reporting.names import DISPLAY_NAMES
@@ -71,6 +72,13 @@ def test_a_sweep_tests_each_setting_against_the_base():
         ("400 pairs", "60.0 (1.0)↓"),
     ]
     assert "own score at 50 pairs" in table.notes[0]
+
+
+def test_a_missing_score_is_named_and_not_passed_over():
+    both = [("a", "kmeans", [1]), ("a", "mine", [1])]
+    rows = pd.concat([scores_of(both), scores_of(both[1:], "auc")])
+    _, auc = scores.build(results_of(rows, metrics=["accuracy", "auc", "calibration_error"]))
+    assert "Without this score: kmeans. No method has a score for: Calibration" in auc.notes[0]
 
 
 def test_the_comparison_marks_only_a_cell_that_moved():

@@ -108,6 +108,12 @@ class Leaderboard:
         return {case: _not_worse_than_best(trials) for case, trials in merits.groupby(CASE)}
 
     @cached_property
+    def wins(self) -> pd.Series:
+        """The number of cases in which each label-free method has the best mean, ties included."""
+        merits = self._sign * self.case_means[self.label_free].round(DIGITS)
+        return merits.eq(merits.max(axis="columns"), axis="index").sum()
+
+    @cached_property
     def seconds(self) -> pd.Series:
         """The mean, over each method's cases, of its median CPU time for a trial."""
         times = self.results.provenance["seconds_by_setting"]

@@ -92,11 +92,13 @@ def _scope(board: Leaderboard) -> str:
 def _section(run: Results, figures: Path) -> dict[str, Any]:
     name, layout = run.experiment["name"], LAYOUTS[run.experiment["layout"]]
     files = {
-        "ranks": layout.ranks,
         "table": True,
+        "ranks": layout.ranks,
         "priors": layout.priors and len(run.cells(PRIOR_ERROR)),
         "comparison": run.published is not None,
     }
+    if run.experiment["layout"] in HEADLINE_LAYOUTS:  # a reader comes here from its leaderboard
+        files = {"ranks": True, **files}
     tables = [table for file, due in files.items() if due for table in build_tables(run, file)]
     return {
         **run.provenance,

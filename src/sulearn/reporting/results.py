@@ -95,12 +95,13 @@ class Results:
         """Its name in the config, marked with what it is given."""
         return f"{method} {self.marks(method)}".strip()
 
-    def display(self, method: str) -> str:
-        """Its name for a paper, marked likewise."""
-        variant = self.experiment["variants"].get(method, {"method": method})
-        name = DISPLAY_NAMES.get(variant["method"], variant["method"])
-        name = f"{name} {method.removeprefix(variant['method'])}".strip()
-        return f"{self.experiment['labels'].get(method, name)} {self.marks(method)}".strip()
+    def display(self, method: str, swept: bool = True) -> str:
+        """Its name for a paper, marked likewise, with or without its ``swept`` values."""
+        family = self.experiment["variants"].get(method, {"method": method})["method"]
+        values = method.removeprefix(family)
+        name = self.experiment["labels"].get(method, DISPLAY_NAMES.get(family, family))
+        parts = [name.removesuffix(values), values if swept else "", self.marks(method)]
+        return " ".join(filter(None, parts))
 
     @cached_property
     def beside_published(self) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """The statistical tests behind bold cells and verdicts."""
 
 import numpy as np
+import scipy  # loads scipy.stats on first use, which many jobs never make
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 from sulearn.arrays import Vector
 
@@ -34,7 +35,7 @@ def paired_p(differences: ArrayLike) -> Vector:
 def signed_rank_p(differences: ArrayLike) -> float:
     """Two-sided Wilcoxon signed-rank test, without the differences that are zero."""
     sample = np.round(differences, DIGITS)
-    return float(stats.wilcoxon(sample[sample != 0]).pvalue) if sample.any() else 1.0
+    return float(scipy.stats.wilcoxon(sample[sample != 0]).pvalue) if sample.any() else 1.0
 
 
 def friedman_p(ranks: ArrayLike) -> float:
@@ -42,12 +43,12 @@ def friedman_p(ranks: ArrayLike) -> float:
     table = np.asarray(ranks, dtype=float)
     if len(table) < 2 or table.shape[1] < 3:
         return float("nan")
-    return float(stats.friedmanchisquare(*table.T).pvalue) if np.ptp(table) else 1.0
+    return float(scipy.stats.friedmanchisquare(*table.T).pvalue) if np.ptp(table) else 1.0
 
 
 def critical_difference(n_methods: int, n_datasets: int) -> float:
     """The least gap in mean rank that Nemenyi's test calls significant (Demšar 2006)."""
-    q = stats.studentized_range.ppf(1 - LEVEL, n_methods, np.inf) / np.sqrt(2)
+    q = scipy.stats.studentized_range.ppf(1 - LEVEL, n_methods, np.inf) / np.sqrt(2)
     return float(q * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets)))
 
 

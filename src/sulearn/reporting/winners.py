@@ -106,8 +106,12 @@ def _by_case(board: Leaderboard, ours: str) -> str:
 def _wins(board: Leaderboard, won: list[Loss]) -> str:
     """One method's wins, which come widest first."""
     datasets = ", ".join(dict.fromkeys(loss.dataset for loss in won))
-    margins = [METRICS[board.metric].format(_margin(loss)) for loss in won if pd.notna(loss.ours)]
-    by = f" (by {'up to ' * (len(margins) > 1)}{margins[0]})" if margins else ""
+    margins = [_margin(loss) for loss in won if pd.notna(loss.ours)]
+    by = ""
+    if margins:
+        widest = METRICS[board.metric].format(margins[0])
+        widest = widest if float(widest) else f"{margins[0]:.1g}"
+        by = f" (by {'up to ' * (len(margins) > 1)}{widest})"
     return f"{board.results.display(won[0].winner)} on {datasets}{by}"
 
 

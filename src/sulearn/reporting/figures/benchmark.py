@@ -34,7 +34,7 @@ def draw(boards: Sequence[Leaderboard]) -> Page:
         panel.set_xlabel(METRICS[board.metric].title)
 
     seconds = first.seconds.reindex(methods).clip(lower=SHORTEST)
-    clock.set(xlabel="CPU seconds for a trial", ylim=(len(rows) - 0.4, -0.6))
+    clock.set(xlabel="CPU seconds", ylim=(len(rows) - 0.4, -0.6))
     clock.plot(seconds, rows, "o", color=INK)
     clock.set_xlim(SHORTEST / 2, 2 * max(seconds.fillna(1)))
     clock.set_xscale("log")

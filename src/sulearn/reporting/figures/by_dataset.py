@@ -116,7 +116,7 @@ def _curves(part: FigureBase, chart: Chart, looks: dict[str, Style]) -> dict[str
         )  # though some are skipped
         _x_axis(panel, places, numeric)
         if METRICS[chart.metric].sign < 0:  # errors are read against zero
-            panel.set_ylim(bottom=0)
+            panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
         panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     part.supxlabel(chart.axis)
     part.supylabel(METRICS[chart.metric].title)
@@ -159,7 +159,7 @@ def _dots(part: FigureBase, chart: Chart) -> dict[str, Style]:
         )
         panel.set_ylim(len(rows) - 0.4, -0.6)
         if METRICS[chart.metric].sign < 0:
-            panel.set_xlim(left=0)
+            panel.set_xlim(0, 1.05 * panel.get_xlim()[1])
         panel.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     part.supxlabel(METRICS[chart.metric].title)
     return {label: style for label, style in _DOT_GUIDES.items() if _guides_in(chart)[label]}

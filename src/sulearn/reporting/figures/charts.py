@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from sulearn.reporting import wording
 from sulearn.reporting.leaderboard import Leaderboard
-from sulearn.reporting.names import DISPLAY_NAMES
 from sulearn.reporting.summary import pool
 from sulearn.reporting.sweeps import Line, base_setting, find_lines, reached, varied_columns
 
@@ -73,32 +72,24 @@ def _over_settings(board: Leaderboard, cells: pd.DataFrame, lines: list[Line]) -
 
 def _over_parameters(board: Leaderboard, cells: pd.DataFrame, setting: int) -> Iterator[Chart]:
     """A chart for each swept parameter. The methods that it does not affect are level lines."""
-    results = board.results
-    variants = {n: v for n, v in results.experiment["variants"].items() if n in board.methods}
+    families: dict[str, dict[str, dict[str, Any]]] = {}
+    for name, variant in board.results.experiment["variants"].items():
+        families.setdefault(variant["method"], {})[name] = variant["params"]
     title = wording.setting_names(board.settings)[setting]
-    for family in dict.fromkeys(variant["method"] for variant in variants.values()):
-        params = {name: v["params"] for name, v in variants.items() if v["method"] == family}
+    for params in families.values():
         own = cells[cells["method"].isin(params)]
-        swept = [
-            key
-            for key in next(iter(params.values()))
-            if len({repr(p[key]) for p in params.values()}) > 1
-        ]
-        for key in swept:
-            values = [params[name][key] for name in own["method"]]
-            numeric = all(type(value) in (int, float) for value in values)
-            curves = [
-                ", ".join(
-                    [
-                        f"{DISPLAY_NAMES.get(family, family)} {results.marks(name)}".strip(),
-                        *(f"{k}={params[name][k]}" for k in swept if k != key),
-                    ]
-                )
-                for name in own["method"]
-            ]
-            points = own.assign(x=values if numeric else list(map(str, values)), curve=curves)
+        values = pd.DataFrame([params[name] for name in own["method"]], own.index, dtype=object)
+        texts = values.map(str).loc[:, lambda table: table.nunique() > 1]
+        for key in texts:
+            curves = own["method"].map(lambda name: board.results.display(name, swept=False))
+            for other in texts.columns.drop(key):
+                curves += f", {other}=" + texts[other]
+            numeric = values[key].map(type).isin([int, float]).all()
+            points = own.assign(
+                x=values[key].astype(float) if numeric else texts[key], curve=curves
+            )
             level = cells.drop(own.index).merge(points[["x"]].drop_duplicates(), how="cross")
-            yield Chart(board.metric, pd.concat([points, level]), f"{key} of {family}", title)
+            yield Chart(board.metric, pd.concat([points, level]), key, title)
 
 
 def _dots(board: Leaderboard, cells: pd.DataFrame) -> Chart:

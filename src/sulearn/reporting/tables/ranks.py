@@ -14,7 +14,7 @@ from sulearn.reporting.tables.columns import gap_and_p, gap_note, heading, unran
 from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.winners import describe_winners, losses, our_method
 
-HEADER = ["Method", "Mean rank", "Mean", "Gap", "p", "Best or tied", "Seconds"]
+HEADER = ["Method", "Mean rank", "Mean", "Gap", "p", "Best in", "Seconds"]
 
 
 def build(results: Results) -> Iterator[Table]:
@@ -31,8 +31,6 @@ def rows(board: Leaderboard) -> dict[str, Row]:
 
     def row(method: str, rank: float) -> Row:
         mean = {**totals.loc[method], "mean": board.means[method], "stderr": float("nan")}
-        cases = board.ran.index[board.ran[method]]
-        led = sum(method in board.leaders[case] for case in cases)
         seconds = board.seconds[method]
         return [
             board.results.label(method),
@@ -42,7 +40,9 @@ def rows(board: Leaderboard) -> dict[str, Row]:
                 unranked(board, method) or wording.format_cell(mean, board.metric),
             ),
             *gap_and_p(board, method),
-            f"{led} of {len(cases)}" if method in board.label_free else "",
+            f"{board.wins[method]} of {board.ran[method].sum()}"
+            if method in board.label_free
+            else "",
             "" if pd.isna(seconds) else f"{seconds:.2f}" if seconds >= 0.01 else "< 0.01",
         ]
 
@@ -73,8 +73,8 @@ def _leaderboard(board: Leaderboard) -> Table:
     remarks = [
         describe_ranks(board),
         gap_note(board),
-        "Best or tied: the cases (a data set at a setting) in which no label-free method is "
-        "significantly better. Seconds: CPU time for one trial.",
+        "Best in: the cases (a data set at a setting) in which it has the best label-free mean. "
+        "Seconds: the median CPU time to fit and predict, with any prior that it needs.",
     ]
     notes = [" ".join(remarks), *wording.cell_notes(board.results, board.cells)]
     sections = {"": list(rows(board).values())}

@@ -27,6 +27,8 @@ _ARROWS = (
     "↑, ↓: higher or lower than the method's own score at {}, by two-sided Welch tests at 5% with "
     "Holm's correction over its cells."
 )
+_WEAK = "With so few trials, even a wide gap may not be significant."
+FEW_TRIALS = 5
 
 
 def build(results: Results) -> Iterator[Table]:
@@ -63,6 +65,8 @@ def _table(board: Leaderboard) -> Table:
         gap_note(board) if tested else "",
         _BOLD if tested and board.label_free else "",
         _ARROWS.format(names[base]) if len(parts) > 1 else "",
+        _WEAK if results.experiment["trials"] < FEW_TRIALS and (tested or len(parts) > 1) else "",
+        _absent_note(board),
     ]
     notes = [" ".join(filter(None, remarks)), *wording.cell_notes(results, cells)]
     return Table(*heading(board), header, sections, notes)
@@ -97,6 +101,19 @@ def _arrows(cells: pd.DataFrame, base: int) -> np.ndarray:
     errors = both[["stderr", "trials", "stderr_base", "trials_base"]].to_numpy(float).T
     p = pd.Series(2 * welch_p(gap.abs(), *errors)).groupby(both["method"]).transform(holm)
     return np.where(p < LEVEL, np.where(gap > 0, "↑", "↓"), "")
+
+
+def _absent_note(board: Leaderboard) -> str:
+    """Name the methods that lack this metric, and the metrics that every method lacks."""
+    results = board.results
+    if board.metric not in results.metrics:
+        return ""
+    in_run = results.summary["setting"].isin(board.settings.index)
+    labelling = results.summary[in_run & results.summary["metric"].isin(results.metrics)]
+    methods = [name for name in results.methods_in(labelling) if name not in board.methods]
+    metrics = [METRICS[m].title for m in results.experiment["metrics"] if m not in results.metrics]
+    lacking = {"Without this score": methods, "No method has a score for": metrics}
+    return " ".join(f"{lead}: {wording.some(names)}." for lead, names in lacking.items() if names)
 
 
 def _guess_note(board: Leaderboard, names: dict[int, str]) -> str:
