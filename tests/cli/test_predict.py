@@ -1,3 +1,8 @@
+import shutil
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -81,9 +86,44 @@ def test_dates_that_a_spreadsheet_left_as_serial_numbers():
 )
 def test_mistakes_leave_an_earlier_output_alone(refusal, change, message):
     change(read_text("items.csv")).to_csv("other.csv", index=False)
-    Path("out.csv").write_text("earlier")
+    shutil.copy("labels.csv", "out.csv")
     assert message in refusal(PREDICT)
-    assert Path("out.csv").read_text() == "earlier"
+    assert Path("out.csv").read_text() == Path("labels.csv").read_text()
+
+
+def test_a_changed_unit_stops_until_it_is_accepted(sulearn, refusal):
+    items = pd.read_csv("items.csv", dtype={"tag": str})
+    items.assign(height_cm=items["height_cm"] * 10).to_csv("other.csv", index=False)
+    assert "'height_cm' is on another scale" in refusal(PREDICT)
+    assert not Path("out.csv").exists()
+    assert sulearn(f"{PREDICT} --accept-changes").status == 0
+
+
+def test_a_users_table_is_replaced_only_when_told(sulearn, refusal):
+    pairs = Path("pairs.csv").read_text()
+    assert "--overwrite" in refusal("predict model items.csv --output pairs.csv")
+    assert Path("pairs.csv").read_text() == pairs
+    assert sulearn("predict model items.csv --output pairs.csv --overwrite").status == 0
+
+
+def test_sigterm_leaves_no_litter(example):
+    before = set(example.iterdir())
+    command = [sys.executable, "-m", "sulearn", *PREDICT.replace("other.csv", "/dev/stdin").split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        while set(example.iterdir()) == before and process.poll() is None:
+            time.sleep(0.05)  # until the output is begun
+        process.send_signal(signal.SIGTERM)
+        assert process.wait() == 128 + signal.SIGTERM
+        assert process.stderr.read().count(b"\n") == 1
+    assert set(example.iterdir()) == before
+
+
+def test_predicting_needs_no_slow_import():
+    run = "from sulearn.cli.main import main; import sys; main(sys.argv[1:]); print(*sys.modules)"
+    arguments = PREDICT.replace("other", "items").split()
+    modules = subprocess.check_output([sys.executable, "-c", run, *arguments], text=True).split()
+    assert "sulearn.tabular.model" in modules
+    assert not {"sklearn", "numba", "matplotlib", "scipy.optimize"} & set(modules)
 
 
 def test_ids_stay_text(sulearn):

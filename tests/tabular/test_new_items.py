@@ -105,6 +105,11 @@ def test_a_file_speaks_louder_than_a_habit(model_from, write):
     assert stated["probability"].tolist() == expected[:1]
 
 
+def test_a_habit_of_commas_says_nothing_of_semicolons(model_from, write):
+    with pytest.raises(ValueError, match="--decimal comma"):
+        model_from("id,x\na,1.5\nb,2.5\n").predict(write("id;x\na;1,234\n"))
+
+
 @pytest.mark.usefixtures("small_blocks")
 def test_a_later_block_settles_the_order_of_dates(model_from, write):
     model = model_from("id,x\na,2024-01-01\nb,2024-03-01\n")

@@ -83,7 +83,8 @@ def _read_pairs(
         "repeated pair": n_listed - len(same),
         "self-pair": np.sum(~proper & (verdicts >= 0)),
     }
-    return found, _note(what, path, answers.headings, skipped)
+    # Headings are shown in case they were meant as pairs, which a named answer column rules out.
+    return found, _note(what, path, [] if answers.answer_column else answers.headings, skipped)
 
 
 def _read_groups(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:

@@ -149,11 +149,13 @@ class ValueReader:
         return next(filter(None, ways), None)
 
     def _hint(self, table: Table, position: int, row: int, notation: Notation) -> str | None:
-        habit = getattr(self._habits, notation.option)
-        if notation is NUMBER and table.separator == "," and "." in table.text(position)[row]:
-            # Programs write 1.234 between commas, so only a habit of such files overrules that.
+        """Return the training file's way, unless this file seems to be from another program."""
+        habit, separator = getattr(self._habits, notation.option), table.separator
+        if notation is DATE:
+            return habit
+        if separator == "," and "." in table.text(position)[row]:  # as programs write 1.234
             return "point" if habit != "comma" else habit if self._habits.separator == "," else None
-        return habit
+        return None if (habit, self._habits.separator, separator) == ("point", ",", ";") else habit
 
 
 def read_vectors(table: Table, position: int) -> np.ndarray:
