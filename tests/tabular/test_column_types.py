@@ -139,9 +139,10 @@ def test_limits_on_columns_and_rows(items_from):
         items_from("id,x\n" + "a,1\n" * 2_000_001)
 
 
-def test_the_limit_on_cells(items_from, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 2)
-    with pytest.raises(UnusableDataError, match=r"cells.* 2\b"):
+@pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_CELL_BYTES"])
+def test_other_limits(items_from, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(UnusableDataError, match=r"limit of 2\b"):
         items_from(table(["1", "5"]))
 
 

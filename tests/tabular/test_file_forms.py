@@ -151,7 +151,7 @@ def notes_table(notes, separator="\t"):
     return "".join(separator.join(row) + "\n" for row in rows)
 
 
-@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize("separator", ["\t", ",", ", "])
 @pytest.mark.parametrize("between", [0, 30])
 def test_stray_quotes_swallow_no_row(items_from, separator, between):
     notes = ["box", '"wide crate', *["bag"] * between, 'pipe 12"', "box"]
@@ -168,8 +168,9 @@ def test_quotes_within_a_cell_are_kept(items_from):
 
 
 @pytest.mark.usefixtures("small_blocks")
-def test_blocks_never_cut_a_cell_or_miscount_rows(items_from):
-    notes = [f'Dear {i},\n\nthanks, again, for the 12" pipe' for i in range(30)]
+@pytest.mark.parametrize("note", ['Dear {},\n\nthanks, again, for the 12" pipe', "a\nb\nc\n{}"])
+def test_blocks_never_cut_a_cell_or_miscount_rows(items_from, note):
+    notes = [note.format(i) for i in range(30)]
     content = "Title\n\n" + pd.DataFrame({"note": notes}).to_csv(index_label="id")
     assert items_from(content).frame["note"].tolist() == notes
     with pytest.raises(ValueError, match=r"row 34.*3 cells"):

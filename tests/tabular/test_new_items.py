@@ -35,6 +35,16 @@ def test_another_scale_stops_but_drift_and_subgroups_pass(model_from, shape):
         assert len(model.predict(usual)) == len(usual)
 
 
+def test_the_least_of_whole_numbers_are_a_subgroup(model_from):
+    model, new = (
+        model_from(draw("percent").mul(10).round()),
+        draw("percent", seed=1).mul(10).round(),
+    )
+    assert len(model.predict(new.nsmallest(40, "x"))) == 40
+    with pytest.raises(ValueError, match="another scale"):
+        model.predict(new.assign(x=new.x / 10))
+
+
 def test_inches_for_centimetres_stop_unless_accepted(model_from):
     model, new = model_from(draw()), draw(seed=1) / [2.54, 1]
     with pytest.raises(ValueError, match="'x' is on another scale"):

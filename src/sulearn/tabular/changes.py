@@ -34,12 +34,14 @@ class ColumnSummary:
     importance : its share of all columns' importance
     gaps : the share of its cells that were gaps
     sizes : quantiles of a number column's absolute values but zero, to two digits; or none
+    whole : whether its numbers were all whole
     """
 
     unit: str = ""
     importance: float = 0.0
     gaps: float = 1.0
     sizes: tuple[float, ...] = ()
+    whole: bool = False
 
     def __post_init__(self) -> None:
         sound = len(self.sizes) in (0, len(_LEVELS)) and all(size > 0 for size in self.sizes)
@@ -52,7 +54,8 @@ class ColumnSummary:
         rounded: tuple[float, ...] = ()
         if len(sizes) >= _LEAST_TRAINING_VALUES:
             rounded = tuple(float(f"{size:.2g}") for size in np.quantile(sizes, _LEVELS))
-        return cls(unit, round(importance, 4), round(float(cells.isna().mean()), 3), rounded)
+        gaps = round(float(cells.isna().mean()), 3)
+        return cls(unit, round(importance, 4), gaps, rounded, bool(rounded) and _are_whole(sizes))
 
     def is_blank(self, n_gaps: int, n_rows: int) -> bool:
         """Tell whether nearly all of the usual values are missing, beyond chance."""
@@ -70,6 +73,8 @@ class ColumnSummary:
         outside = np.mean((sizes < 0.95 * low) | (sizes > 1.05 * high))  # allowing for the rounding
         if change >= _LEAST_FACTOR and outside >= min(1, 0.2 + 1.5 / np.sqrt(len(sizes))):
             return factor
+        if factor < 1 and self.whole and _are_whole(sizes):  # a division would leave fractions
+            return None
         # A wide range can hide a large factor. Unlike a subgroup, it keeps the relative spread.
         beyond = np.mean(sizes > upper if factor > 1 else sizes < lower)
         spread, new_spread = np.log(upper / lower), np.log(new_upper / new_lower)
@@ -132,3 +137,7 @@ class ChangeWatch:
 def _sizes(cells: pd.Series) -> Vector:
     sizes = np.abs(cells.to_numpy())
     return sizes[sizes > 0]
+
+
+def _are_whole(values: Vector) -> bool:
+    return bool((values % 1 == 0).all())

@@ -43,11 +43,12 @@ def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
         try:
             stream = io.TextIOWrapper(data, encoding)
             while text := _next_lines(stream):
-                lines = [line for line in text[:_SAMPLE].split("\n") if line.strip()] or [""]
-                if not separator and text.isspace():
-                    return
-                separator = separator or _find_separator(lines, path, options)
-                width = mode(re.sub('"[^"]*"', "", line).count(separator) + 1 for line in lines)
+                text = text.removeprefix("\ufeff").replace("\0", "")  # some exports pad with NULs
+                if not (separator or text.strip()):
+                    continue
+                separator = separator or _find_separator(text, path, options)
+                lines = _filled_lines(re.sub('"[^"]*"', "x", text[:_SAMPLE])) or [""]
+                width = mode(line.count(separator) + 1 for line in lines)
                 limits.check_shape(0, width, str(path))
                 quoted = '"' in text and options.quotes != "ignore"
                 if quoted:
@@ -93,11 +94,16 @@ def _next_lines(stream: IO[str]) -> str:
         lines.append(stream.readline(BLOCK_CHARACTERS))
         n_quotes += lines[-1].count('"')
         room -= len(lines[-1])
-    return "".join(lines).removeprefix("\ufeff").replace("\0", "")  # some exports pad with NULs
+    return "".join(lines)
 
 
-def _find_separator(lines: list[str], path: Path, options: ReadOptions) -> str:
-    dialect = clevercsv.Detector().detect("\n".join(lines[:_SAMPLE_LINES]), delimiters=",;\t|")
+def _filled_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def _find_separator(text: str, path: Path, options: ReadOptions) -> str:
+    sample = "\n".join(_filled_lines(text[:_SAMPLE])[:_SAMPLE_LINES])
+    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|")
     if dialect is None or not dialect.delimiter:
         raise ValueError(
             f"{path} doesn't split into columns at commas, semicolons, tabs or bars. "

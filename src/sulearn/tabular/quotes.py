@@ -17,10 +17,6 @@ def tidy_quotes(
     if pc.match_substring_regex(pa.scalar(text), rf"^{simple}(?:[{end}]{simple})*$").as_py():
         return text
 
-    def is_row(line: str) -> bool:
-        # In prose, a space follows a comma.
-        return len(re.findall(re.escape(separator) + "(?! )", line)) >= width - 1
-
     def tidy(cell: re.Match[str]) -> str:
         if cell["worded"]:  # "Mini" crate
             return '"' + cell["worded"].replace('"', '""') + '"'
@@ -28,7 +24,10 @@ def tidy_quotes(
             return cell["enclosed"]
         start, stop = text.rfind("\n", 0, cell.start()) + 1, text.find("\n", cell.end())
         lines = filter(str.strip, text[start : stop if stop > 0 else None].split("\n"))
-        if cell["enclosed"] and not all(map(is_row, lines)):
+        # A comma with a space after it is one of prose, unless the file spaces its cells so.
+        spaced = separator not in ",;" or cell[0].startswith(" ")
+        splits = re.compile(re.escape(separator) + ("" if spaced else "(?! )")).findall
+        if cell["enclosed"] and any(len(splits(line)) < max(1, width - 1) for line in lines):
             return cell["enclosed"]
         line = lines_above + text.count("\n", 0, start) + 1
         fix = f"Remove it, or add {options.prefix}quotes ignore if quotes are ordinary characters"

@@ -156,11 +156,11 @@ class Header:
 
 def join(blocks: Iterable[Table]) -> Table:
     """Return all of a file's blocks as one table, or stop reading once it is too large."""
-    tables, n_rows = [], 0
+    tables, n_rows, n_bytes = [], 0, 0
     for table in blocks:
         tables.append(table)
-        n_rows += len(table)
-        limits.check_shape(n_rows, table.cells.num_columns, table.source)
+        n_rows, n_bytes = n_rows + len(table), n_bytes + table.cells.get_total_buffer_size()
+        limits.check_shape(n_rows, table.cells.num_columns, table.source, n_bytes)
     lengths = [table.lengths for table in tables if table.lengths is not None]
     return replace(
         tables[-1],
