@@ -94,11 +94,11 @@ METHODS: dict[str, Method] = {
     "sdu": _risk_of_answers("sdu"),
     "sconf": _baseline("sconf:Sconf", role="ceiling", needs_different=True),
     "su-corrected": _baseline("su_corrected:CorrectedSU", role="given-prior"),
-    "su-kernel": _baseline("su_kernel:KernelSU", role="given-prior"),
+    "su-kernel": _baseline("su_kernel:KernelSU", role="given-prior", scales_itself=True),
     "nsu": _baseline("nsu:NoisySU", estimates_prior=True),
     "cips": _baseline("cips:CIPS", needs_different=True),
     "mcl": _clusterer("mcl:MCL", needs_different=True),
-    "spherepair": _clusterer("spherepair:SpherePair"),
+    "spherepair": _clusterer("spherepair:SpherePair", needs_different=True),
     # Choosing the questions.
     "chosen-questions": _questioner("chosen:ChosenQuestions", scales_itself=True),
     "random-questions": _questioner("at_random:RandomQuestions", scales_itself=True),

@@ -15,7 +15,7 @@ from sulearn.registry import METHODS, Method
 
 SETTING = Setting(0.7, 100, 200)
 ANSWERS = Setting(n_items=90, n_answers=120)
-LABELS = np.repeat([1, -1], [1600, 1400])
+LABELS = np.repeat([1, -1], [2200, 800])
 FEATURES = np.random.default_rng(0).normal(size=(3000, 3)) + 6 * LABELS[:, np.newaxis]
 DATA = PreparedData.from_arrays(FEATURES, LABELS)
 
@@ -79,7 +79,7 @@ def outside(monkeypatch, fitted):
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_runs_as_its_entry_describes_it(name):
     method = METHODS[name]
-    setting = ANSWERS if method.needs_different else SETTING
+    setting = ANSWERS if method.needs_different else Setting(0.7, 250, 300)
     outcome = trial(method, Setting(n_items=90, n_questions=30) if method.asks else setting)
     assert outcome.status == "ok", outcome.reason
     assert (outcome.prior is not None) == method.estimates_prior

@@ -194,7 +194,7 @@ def start_run():
             "character in its path. Install sulearn in a folder with a plain name."
         )
     costs = {job: expected_seconds(job) for job in workflow.dag.needrun_jobs()}
-    show_time_left(costs, workflow.dag.finished, workflow.resource_settings.cores or 1)
+    show_time_left(costs, workflow.dag.finished, workflow.resource_settings.cores or 1, logger.info)
 
 
 def written_in_this_run(paths):

@@ -1,6 +1,5 @@
 """Say how long a run still needs. Snakemake only counts jobs, which differ a hundredfold."""
 
-import sys
 import time
 from collections.abc import Callable, Mapping
 from threading import Thread
@@ -15,7 +14,12 @@ def seconds_left(done: float, total: float, elapsed: float, cores: int) -> float
     return (total - done) * (elapsed + TRUST) / (done + TRUST * cores)
 
 
-def show_time_left(costs: Mapping[Any, float], finished: Callable[[Any], bool], cores: int) -> None:
+def show_time_left(
+    costs: Mapping[Any, float],
+    finished: Callable[[Any], bool],
+    cores: int,
+    say: Callable[[str], None],
+) -> None:
     """``costs`` holds each job's expected CPU seconds. A line follows whenever a job has ended."""
     start, total = time.monotonic(), sum(costs.values())
 
@@ -25,7 +29,7 @@ def show_time_left(costs: Mapping[Any, float], finished: Callable[[Any], bool], 
             if done != shown:
                 minutes = seconds_left(done, total, time.monotonic() - start, cores) / 60
                 left = f"about {minutes:.0f} min" if minutes >= 1 else "under a minute"
-                print(f"Time left: {left}.", file=sys.stderr)
+                say(f"Time left: {left}.")
             shown = done
             time.sleep(INTERVAL)
 
