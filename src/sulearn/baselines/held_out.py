@@ -29,7 +29,7 @@ def choose_setting(
     for fold in np.unique(folds):
         shown, hidden = among(known, folds != fold), among(known, folds == fold)
         gains += [_gain(clusters, hidden) for clusters in cluster(shown)]
-    return settings[gains.argmax()]
+    return settings[int(gains.argmax())]
 
 
 def among(known: Supervision, rows: np.ndarray) -> Supervision:

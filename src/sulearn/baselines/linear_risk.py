@@ -32,9 +32,9 @@ def fit_linear_risk(
         weights = minimise_squared_risks(features[~out], counts[~out], tables, alphas)
         scores[..., out] = weights[..., :-1] @ features[out].T + weights[..., -1:]
     risks = np.apply_along_axis(bounded_risk, -1, scores, row_costs(counts, tables[0]))
-    table, alpha = np.unravel_index(risks.argmin(), risks.shape)
+    table, alpha = divmod(int(risks.argmin()), len(alphas))
     weights = minimise_squared_risks(features, counts, [tables[table]], [alphas[alpha]])
-    return LinearFit(weights[0, 0], alphas[alpha], int(table))
+    return LinearFit(weights[0, 0], alphas[alpha], table)
 
 
 def minimise_squared_risks(

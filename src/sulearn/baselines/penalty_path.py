@@ -58,7 +58,7 @@ def fit_along_path(
             path.append(minimise(penalise(objective, alpha * problem.penalised), path[-1]))
         paths.append(path[1:])
         losses += [problem.held_out_loss(weights, ~rows) for weights in path[1:]]
-    best = losses.argmin()
+    best = int(losses.argmin())
     everything = problem.objective(np.ones(len(folds), dtype=bool))
     objective = penalise(everything, alphas[best] * problem.penalised)
     finalists = [minimise(objective, path[best]) for path in paths]

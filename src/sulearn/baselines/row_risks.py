@@ -45,14 +45,11 @@ def count_samples(known: Supervision, same: Vector | None = None) -> Matrix:
     ``same`` replaces the answers, in the order of ``known.answers()``, by confidences.
     """
     pairs, answers = known.answers()
-    weights = np.repeat(answers if same is None else same, 2).astype(float)
-    return np.column_stack(
-        [
-            np.bincount(pairs.ravel(), weights, len(known)),
-            np.bincount(pairs.ravel(), 1 - weights, len(known)),
-            np.bincount(known.sample, minlength=len(known)),
-        ]
-    )
+    chances = (answers if same is None else same).astype(float)
+    counts = np.zeros((len(known), 3))
+    np.add.at(counts[:, :2], pairs.T, np.column_stack([chances, 1 - chances]))
+    counts[known.sample, 2] = 1
+    return counts
 
 
 def row_costs(counts: Matrix, table: Matrix) -> Matrix:

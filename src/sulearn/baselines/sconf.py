@@ -93,10 +93,13 @@ def _learn_confidences(
     X: Matrix, known: Supervision, pairs: Indices
 ) -> tuple[Vector, np.ndarray, bool]:
     """Return the confidences, the two classes, and whether the second is the larger."""
-    names, codes = np.unique(list(known.labels.values()), return_inverse=True)
+    labels = list(known.labels.values())
+    names = np.unique(labels)
     if len(names) != 2:
         raise UnusableDataError(f"Sconf needs labels of two classes, not {len(names)}.")
-    teacher = LogisticRegression(solver="newton-cholesky").fit(X[list(known.labels)], codes)
+    teacher = LogisticRegression(solver="newton-cholesky").fit(
+        X[list(known.labels)], np.searchsorted(names, labels)
+    )
     chances = teacher.predict_proba(X)
     return chances[pairs].prod(axis=1).sum(axis=1), names, chances[:, 1].mean() >= 0.5
 

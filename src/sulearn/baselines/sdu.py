@@ -21,7 +21,7 @@ from sulearn.risk import check_prior
 from sulearn.supervision import Supervision
 
 # Weights of the SD, DU and SU risks. The first of a list also judges the held-out rows.
-_MIXTURES = {
+_MIXTURES: dict[str, list[tuple[float, float, float]]] = {
     "sd": [(1, 0, 0)],
     "du": [(0, 1, 0)],
     "sdu": [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5)],
