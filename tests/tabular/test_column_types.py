@@ -125,6 +125,23 @@ def test_an_empty_column_is_left_out(items_from):
     assert (items.left_out, list(items.frame)) == ({"x": "it is empty"}, ["other"])
 
 
+def test_parquet_columns_keep_their_types(items_from):
+    frame = pd.DataFrame(
+        {
+            "postcode": pd.Categorical(["01", "02", None]),
+            "count": pd.array([2**40, None, 3], "Int64"),
+            "seen": pd.to_datetime(["2024-01-31 14:00+02:00", None, "1500-01-01 00:00+02:00"]),
+        }
+    )
+    typed = items_from(frame.rename_axis("id").reset_index().to_parquet(), "t.parquet").frame
+    assert typed["postcode"].cat.categories.tolist() == ["01", "02"]
+    np.testing.assert_array_equal(typed["count"], [2**40, np.nan, 3])
+    assert typed["seen"].dropna().astype(str).tolist() == [
+        "2024-01-31 12:00:00",
+        "1499-12-31 22:00:00",
+    ]
+
+
 def test_a_list_column_is_a_vector(items_from):
     frame = pd.DataFrame({"x": [[1.0, 2.0], None, [3.0, 4.0]], "id": list("abc")})
     items = items_from(frame.to_parquet(), "t.parquet")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sulearn.arrays import Indices
 from sulearn.tabular.categories import is_near_unique, unify_spellings, with_gaps
@@ -122,7 +123,7 @@ def type_columns(
 
 def _notation(table: Table, position: int, reader: ValueReader) -> Notation | None:
     """Tell a column of numbers or dates, with or without stray words, from one of text."""
-    for notation in (NUMBER, DATE):
+    for notation in () if _is_categorical(table, position) else (NUMBER, DATE):
         values, strays, unit = reader.parse(table.cells[position], notation)
         if not strays.any():
             return notation
@@ -145,7 +146,12 @@ def _read_text(table: Table, position: int, forced: bool, match_case: bool) -> p
     where = f"{table.source}, column {quote(table.names[position])},"
     fix = "If they differ in meaning, name the column in --match-case."
     unified = unify_spellings(text, where, fix, match_case)
-    return unified.astype("category") if forced else unified
+    return unified.astype("category") if forced or _is_categorical(table, position) else unified
+
+
+def _is_categorical(table: Table, position: int) -> bool:
+    """Tell whether the file itself says so, as Parquet can."""
+    return pa.types.is_dictionary(table.cells[position].type)
 
 
 class Totals:
