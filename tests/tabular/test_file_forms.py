@@ -98,6 +98,11 @@ def test_other_formats(items_from):
     assert_is_the_clean_table(items_from(workbook(notes=notes, data=FRAME), "table.XLSX"))
 
 
+def test_a_stated_separator_may_be_any_character(items_from):
+    items = items_from('id§x\nid§1\n"a§b"§5\n', separator="§")
+    assert (items.index.ids, items.frame["x"].tolist()) == (["id", "a§b"], [1, 5])
+
+
 def test_a_guessed_encoding_is_named_and_can_be_set(items_from):
     with pytest.warns(UserWarning, match="--encoding"):
         assert_is_the_clean_table(items_from(CLEAN.encode("cp1252")))

@@ -128,6 +128,15 @@ def test_a_later_block_settles_the_order_of_dates(model_from, write):
     assert model.predict(path)["probability"].equals(model.predict(days)["probability"])
 
 
+def test_a_frame_may_hold_any_type(model_from):
+    frame = pd.DataFrame({"x": pd.date_range("2024-02-01", periods=3), "y": [0.0, 2.0, 1.0]})
+    odd = frame.assign(
+        x=frame.x.dt.to_period("D"), y=pd.arrays.SparseArray(frame.y), z=[{1}, 1j, 0]
+    )
+    model = model_from(frame)
+    pd.testing.assert_frame_equal(model.predict(odd), model.predict(frame))
+
+
 def test_categories_are_matched_as_they_were_told_apart(model_from):
     loose = model_from(pd.DataFrame({"x": ["North", "south"] * 3}))
     assert loose.predict(pd.DataFrame({"x": [" NORTH", "South."]}))["label"].tolist() == [1, -1]

@@ -1,6 +1,7 @@
 """Columns as Arrow arrays, and their cells as text. A column that has a type keeps it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,9 +26,12 @@ def mixed_cells(values: Sequence[Any]) -> pa.Array:
 
 def series_cells(series: pd.Series) -> pa.Array:
     """Return a data frame's column."""
-    if series.dtype == object and not series.map(pd.api.types.is_list_like).any():
-        return mixed_cells(series.tolist())
-    return pa.array(series, from_pandas=True)
+    with suppress(pa.ArrowException):
+        if series.dtype != object or series.map(pd.api.types.is_list_like).any():
+            cells = pa.array(series, from_pandas=True)
+            if not isinstance(cells.type, pa.ExtensionType):  # periods would be their ordinals
+                return cells
+    return mixed_cells(series.tolist())
 
 
 def holds_numbers(kind: pa.DataType) -> bool:

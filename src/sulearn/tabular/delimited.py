@@ -14,6 +14,7 @@ import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from sulearn.arrays import Indices
@@ -114,6 +115,10 @@ def _find_separator(text: str, path: Path, options: ReadOptions) -> str:
 
 def _split(text: str, separator: str, width: int, quoted: bool) -> tuple[pa.Table, Indices]:
     """Return the rows, padded to one length, and their own lengths. Most have ``width`` cells."""
+    if not separator.isascii():  # Arrow splits only at one byte
+        cells, lengths = _split(text.replace(separator, "\x1f"), "\x1f", width, quoted)
+        columns = [pc.replace_substring(column, "\x1f", separator) for column in cells.columns]
+        return pa.table(columns, cells.column_names), lengths
     others: dict[int, list[csv.InvalidRow]] = defaultdict(list)
 
     def set_aside(row: csv.InvalidRow) -> str:

@@ -145,7 +145,7 @@ def _read_workbook(path: Path, wanted: str | None) -> Iterator[Table]:
 
 
 def _find_header(table: Table, known_columns: Sequence[str]) -> int | None:
-    """Return the first row that names the columns or, if the next ones do too, the last of them."""
+    """Return the first row that names the columns, or a workbook's last if merged cells do."""
     if table.names:
         return -1
     wanted, found = set(map(name_key, known_columns)), None
@@ -153,6 +153,6 @@ def _find_header(table: Table, known_columns: Sequence[str]) -> int | None:
         keys = {name_key(text) for text in table.row(position) if text}
         if len(keys) > 1 and wanted <= keys:
             found = position
-        elif found is not None:
+        if found is not None and (found < position or table.separator):
             break
     return found

@@ -40,6 +40,8 @@ class Table:
 
     @classmethod
     def of_columns(cls, source: str, columns: Sequence[pa.Array], names: Iterable = ()) -> Self:
+        # Most of Arrow's functions don't take string views.
+        columns = [c.cast(pa.large_string()) if c.type == pa.string_view() else c for c in columns]
         cells = pa.table({str(j): column for j, column in enumerate(columns)})
         return cls(source, cells, np.arange(len(cells)) + 1, [str(n).strip() for n in names])
 
