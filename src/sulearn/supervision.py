@@ -46,6 +46,13 @@ class Supervision:
     Supervision(10 items: 1 same, 1 different, 1 labels)
     """
 
+    n_items: int
+    same: Indices
+    different: Indices
+    groups: list[Indices]
+    labels: dict[int, Any]
+    sample: Indices
+
     def __init__(
         self,
         n_items: int,

@@ -40,7 +40,7 @@ def by_enumeration(graph, scores, habits):
     link, splits, joins = expit(habits[-4:-1]) * [1, 0.5, 0.5]
     z = np.array(list(product(range(n_classes), repeat=p.shape[1])))
     weight = p[z, np.arange(p.shape[1])].prod(axis=1)
-    log_density = priors.log_prior(habits[None], graph.members.mean())[0][0]
+    log_density = priors.log_prior(habits[None], graph)[0][0]
     if len(graph.links):
         weight *= np.where(graph.members, m[z], 1 - m[z]).prod(axis=1)
         shares = r * (1 - m + graph.member_weight * m)

@@ -7,7 +7,7 @@ kernel (Nyström features). Within a block or a curve they are uncorrelated, the
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, eigh
 from sklearn.utils.extmath import randomized_svd
 
 from sulearn.arrays import Features, Matrix, Vector
@@ -15,7 +15,7 @@ from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.distances import squared_distances
 from sulearn.pair_likelihood.model import PairModel, bump
 
-COMPONENTS, COLUMNS, CURVES, WIDE_KERNEL, NARROW_KERNEL = range(5)
+COMPONENTS, COLUMNS, CURVES, WIDE_KERNEL, NARROW_KERNEL, CLUSTERS = range(6)
 NO_COLUMN = -1
 
 # Where a table has more columns than one of these limits, those of most variance are taken.
@@ -30,6 +30,8 @@ _GAMMAS = np.array([1.0, 8.0])  # over the mean squared distance between rows
 _N_LANDMARKS = 200
 _ROWS_PER_LANDMARK = 5
 _FEATURES_PER_KERNEL = 100
+_N_NEIGHBOURS, _N_DIFFUSIONS, _N_CLUSTER_FEATURES = 7, 16, 40
+_MAX_NEIGHBOUR_ROWS = 3000
 _CHUNK_ROWS = 1024
 
 
@@ -48,7 +50,6 @@ class Basis:
     ----------
     blocks, columns : arrays of shape (n_features,)
         Each feature's block, and the one column that it depends on or else ``NO_COLUMN``.
-    mean : array of shape (n_features,)
     """
 
     def __init__(self, rows: Features, linear: bool, rng: np.random.Generator) -> None:
@@ -79,14 +80,25 @@ class Basis:
         for block, kernel_map in enumerate(self._kernel_maps, start=WIDE_KERNEL):
             labels += [(block, NO_COLUMN)] * kernel_map.shape[1]
 
+        plain = self._uncentered(rows)
+        self._mean = plain.mean(axis=0, dtype=np.float64)
+        self._cluster_map = np.zeros(
+            (len(labels), 0 if linear else _N_CLUSTER_FEATURES), np.float32
+        )
+        if not linear:
+            used = np.flatnonzero([column == NO_COLUMN for _, column in labels])
+            some = rng.permutation(len(rows))[:_MAX_NEIGHBOUR_ROWS]
+            smoothest = _smoothest(rows[some], (plain - self._mean)[some][:, used])
+            self._cluster_map = self._cluster_map[:, : smoothest.shape[1]]
+            self._cluster_map[used] = smoothest
+        labels += [(CLUSTERS, NO_COLUMN)] * self._cluster_map.shape[1]
         self.blocks, self.columns = np.array(labels).T
-        self.mean = self._uncentered(rows).mean(axis=0, dtype=np.float64)
 
     def transform(self, rows: Features) -> Matrix:
         """Return the centered features, in single precision."""
         features = self._uncentered(rows)
-        features -= self.mean
-        return features
+        features -= self._mean
+        return np.hstack([features, features @ self._cluster_map])
 
     def _uncentered(self, rows: Features) -> Matrix:
         linear = rows[:, self._kept] @ self._linear_map
@@ -94,7 +106,7 @@ class Basis:
 
     def _nonlinear(self, rows: Features) -> Matrix:
         """Return the uncentered features of the curves and kernels, in single precision."""
-        n_features = len(self.blocks) - self._linear_map.shape[1]
+        n_features = sum(part.shape[1] for part in (self._curve_map, *self._kernel_maps))
         features = np.empty((rows.shape[0], n_features), dtype=np.float32)
         if not n_features:
             return features
@@ -125,17 +137,19 @@ class Basis:
         ``weights`` has a row for each class.
         """
         weights, bias = (weights[1:] - weights[0]).T, bias[1:] - bias[0]
+        blocks = self.blocks[self.blocks != CLUSTERS]
+        weights = weights[: len(blocks)] + self._cluster_map @ weights[len(blocks) :].astype(float)
         coef = np.zeros((self._n_columns, len(bias)))
         coef[self._kept] = self._linear_map @ weights[: self._linear_map.shape[1]]
         knots = _KNOTS.copy() if self._curved.size else np.empty(0)
         bump_coef = np.zeros((len(knots), *coef.shape))
-        bump_weights = self._curve_map @ weights[self.blocks == CURVES]
+        bump_weights = self._curve_map @ weights[blocks == CURVES]
         bump_weights = bump_weights.reshape(len(self._curved), len(knots), len(bias))
         bump_coef[:, self._curved] = bump_weights.swapaxes(0, 1)
         dual_coef = np.empty((len(self._gammas), len(self._landmarks), len(bias)))
         for k, kernel_map in enumerate(self._kernel_maps):
-            dual_coef[k] = kernel_map @ weights[self.blocks == WIDE_KERNEL + k]
-        intercept = bias - self.mean @ weights - origin @ coef
+            dual_coef[k] = kernel_map @ weights[blocks == WIDE_KERNEL + k]
+        intercept = bias - self._mean @ weights - origin @ coef
         return PairModel(
             scaling, intercept, coef, knots, bump_coef, self._landmarks, self._gammas, dual_coef
         )
@@ -170,12 +184,32 @@ def _can_curve(column: Vector) -> bool:
 
 def _landmarks(rows: Matrix, rng: np.random.Generator) -> Matrix:
     """Return points among the rows that are no one's: means of neighbours, moved at random."""
-    distinct = rng.permutation(np.unique(rows[rng.permutation(len(rows))[:3000]], axis=0))
+    distinct = rng.permutation(
+        np.unique(rows[rng.permutation(len(rows))[:_MAX_NEIGHBOUR_ROWS]], axis=0)
+    )
     distances = squared_distances(distinct[:_N_LANDMARKS], distinct)
     neighbours = distinct[distances.argsort(axis=1)[:, :_ROWS_PER_LANDMARK]]
     # Where the neighbours agree, as in a category, the mean alone would give their value away.
     spread = (neighbours.std(axis=1) + 0.2 * rows.std(axis=0)) / np.sqrt(_ROWS_PER_LANDMARK)
     return rng.normal(neighbours.mean(axis=1), spread)
+
+
+def _smoothest(rows: Matrix, features: Matrix) -> Matrix:
+    """Return the map to the mixtures of centered ``features`` that change least between neighbours.
+
+    They stand in for the neighbour graph's eigenvectors, which would need the rows to predict.
+    """
+    distances = squared_distances(*[rows.astype(np.float32)] * 2)
+    np.fill_diagonal(distances, np.inf)
+    count = min(_N_NEIGHBOURS, len(rows) - 1)
+    nearest = np.argpartition(distances, count - 1)[:, :count]
+    gaps = (features - features[neighbour] for neighbour in nearest.T)
+    roughness = sum(gap.T @ gap for gap in gaps) / (2 * nearest.size)
+    ridge = 1e-4 * np.eye(len(roughness))
+    spread = features.T @ features / len(features)
+    kept, axes = eigh(spread - roughness, spread + ridge)
+    weights = np.maximum(kept[-_N_CLUSTER_FEATURES:], 0.01) ** (_N_DIFFUSIONS / 2)
+    return axes[:, -_N_CLUSTER_FEATURES:] * weights / np.linalg.norm(weights)
 
 
 def _nystroem(rows: Matrix, landmarks: Matrix, gamma: float) -> Matrix:

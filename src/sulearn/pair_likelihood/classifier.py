@@ -17,6 +17,7 @@ from sulearn.arrays import Features, Matrix, Vector
 from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
+from sulearn.features.progress import log_share
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.copies import merge_copies
 from sulearn.pair_likelihood.facts import gather_facts
@@ -36,8 +37,6 @@ _SIGNIFICANCE = 0.05
 _RELIABLE_PRIOR_ERROR = 0.08
 # Keeps one wrong fact from sinking the score of a confident model.
 _SCORING_NOISE = 0.02
-
-_log = logging.getLogger(__name__)
 
 
 class NoSignalWarning(UserWarning):
@@ -308,8 +307,7 @@ class PairLikelihoodClassifier(PairEstimator):
         return self.model_.scores(X)
 
     def _report(self, step: str, share_done: float) -> None:
-        level = logging.INFO if self.verbose else logging.DEBUG
-        _log.log(level, "%s: %.0f%% done", step, 100 * share_done, extra={"share_done": share_done})
+        log_share(step, share_done, logging.INFO if self.verbose else logging.DEBUG)
 
     def _warn(self) -> None:
         if not self.has_signal_:

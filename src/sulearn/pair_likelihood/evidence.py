@@ -44,6 +44,9 @@ def signal_p_value(
     def look(n_pairs: int) -> float:
         if len(facts.links) > len(facts.answered) + len(facts.labelled):
             return _links_p_value(features_of, facts.links[:n_pairs], sample[:n_pairs], rng)
+        if len(facts.labelled) > len(facts.answered):
+            rows, names = facts.labelled[:n_pairs].T
+            return classes_p_value(features_of(rows), names, rng)
         graph = Graph.of(facts, sample, 0)
         pairs, alike = graph.signed_pairs()
         chosen = rng.permutation(len(pairs))[:n_pairs]
@@ -54,6 +57,18 @@ def signal_p_value(
         return p_value
     # Weak signal needs more pairs. The first look's chance of a false alarm is added on.
     return min(1.0, LEAST_P_VALUE + look(_SECOND_LOOK_PAIRS))
+
+
+def classes_p_value(items: Matrix, classes: Indices, rng: np.random.Generator) -> float:
+    """Deal the known classes out to the items that have one; the others' class is -1."""
+    items, classes = _whiten(items[classes >= 0])[0], classes[classes >= 0]
+    deals = np.tile(classes, (_N_DEALS, 1))
+    deals[1:] = rng.permuted(deals[1:], axis=1)
+    between = sum(
+        np.square((deals == k).astype(np.float32) @ items) / np.sum(classes == k)
+        for k in np.unique(classes)
+    )
+    return _rank_of_first([np.sum(between, axis=1), np.max(between, axis=1)])
 
 
 def _answers_p_value(

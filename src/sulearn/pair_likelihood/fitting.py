@@ -11,10 +11,11 @@ from sulearn.arrays import Features, Indices, Matrix
 from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis, column_variances
-from sulearn.pair_likelihood.evidence import LEAST_P_VALUE, signal_p_value
+from sulearn.pair_likelihood.evidence import LEAST_P_VALUE, classes_p_value, signal_p_value
 from sulearn.pair_likelihood.facts import MAX_PAIRS, Facts
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import usual_habits
+from sulearn.pair_likelihood.habits import matching_joins
+from sulearn.pair_likelihood.likelihood import softmax
 from sulearn.pair_likelihood.posterior import Posterior
 from sulearn.pair_likelihood.refinement import refine
 from sulearn.pair_likelihood.sampling import Estimate, average, sample_posterior
@@ -23,7 +24,8 @@ from sulearn.pair_likelihood.start import find_start
 # The posterior is sampled on at most this many items about which something is known, and others.
 _MAX_NODES, _MAX_OTHERS = 5000, 2000
 _N_STEPS = 600
-_N_CHAINS = 6  # for two classes and the usual 1,500 rows; larger problems get fewer
+_OVERWHELMING = 20.0  # nats of evidence, past which Markov's inequality makes a test needless
+_N_CHAINS = 8  # for two classes and the usual 1,500 rows; larger problems get fewer
 
 
 class Fitted(NamedTuple):
@@ -61,18 +63,27 @@ def fit_facts(
 
     report("Looking for classes", 0.1)
     start = find_start(features, basis, Graph.of(few, sample, 0), *class_range, rng)
-    # By Markov's inequality, no test is needed where the evidence is overwhelming.
-    p_value = LEAST_P_VALUE if start.gain > 20 else signal_p_value(features_of, facts, sample, rng)
+    if start.gain > _OVERWHELMING:
+        p_value = LEAST_P_VALUE
+    elif start.anchors:
+        p_value = classes_p_value(features[: graph.n_nodes], start.anchors.classes, rng)
+    else:
+        p_value = signal_p_value(features_of, facts, sample, rng)
 
+    graph = replace(graph, error=start.anchors.error if start.anchors else None)
     n_classes = len(start.weights)
     size = (n_classes - 1) * max(len(features), len(graph.web.kinds) / 2)
     n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))
     posterior = Posterior(features, basis, graph, n_classes, n_chains, pairing)
-    habits = np.r_[usual_habits(graph, n_classes)[:-4], start.noise]
-    bias = np.tile(start.bias, (n_chains, 1))
-    if not start.bias.any():
-        bias[:, 1] = np.linspace(2.5, -0.5, n_chains)
-    position = posterior.position(start.weights, bias, habits)
+    if start.bias is None:
+        bias = np.column_stack([np.zeros(n_chains), np.linspace(4, -0.5, n_chains)])
+    else:
+        bias = np.tile(start.bias, (n_chains, 1))
+    probabilities = softmax(start.weights @ features.T + bias[:, :, None])
+    joins = matching_joins(graph, probabilities, matched=start.bias is None)
+    position = posterior.position(
+        start.weights, bias, np.c_[joins, np.tile(start.noise, (n_chains, 1))]
+    )
     draws = sample_posterior(
         posterior, position, _N_STEPS, rng, lambda done: report("Sampling", 0.3 + 0.5 * done)
     )
@@ -81,6 +92,4 @@ def fit_facts(
         report("Fitting all the pairs", 0.8)
         graph = Graph.of(facts.thinned(MAX_PAIRS / n_facts), sample, MAX_PAIRS // 2)
         estimate = refine(estimate, features_of(graph.rows), graph, pairing)
-    if p_value > 0.2:
-        pass
     return Fitted(basis, estimate, p_value)

@@ -25,6 +25,8 @@ class Graph:
         Which are in a link.
     member_weight : float
         How many rows of the population a member stands for, where any other row stands for one.
+    error : float or None
+        The share of wrong answers, where their own conflicts show it.
     """
 
     rows: Indices
@@ -36,6 +38,7 @@ class Graph:
     tallies: Indices
     members: np.ndarray
     member_weight: float
+    error: float | None = None
 
     @classmethod
     def of(cls, facts: Facts, sample: Indices, n_others: int) -> Self:

@@ -10,20 +10,24 @@ from sulearn.pair_likelihood.graph import Graph
 PAIRINGS = {"matched": (0.7, 2.0, 0.15), "pick-a-row": (0.2, 1.0, 0.15), "uneven": (0.1, 1.0, 2.0)}
 # The mean and deviation of the logits of ε and of twice each error rate.
 _NOISE_MEAN, _NOISE_DEVIATION = np.array([-4.0, -3.5, -3.5]), 2.0
+_SHOWN_ERROR_DEVIATION = 0.3
 _JOINS_DEVIATION = 3.0
 # Most people keep every answer, so log c is near zero; the rest may inflate "same" severalfold.
 _INFLATIONS = np.array([(0.7, 0.0, 0.1), (0.3, 1.0, 1.5)])
 
 
-def log_prior(habits: Matrix, member_share: float) -> tuple[Vector, Matrix]:
+def log_prior(habits: Matrix, graph: Graph) -> tuple[Vector, Matrix]:
     """Return the habits' log density, up to a constant, and its gradient."""
-    joins = (habits[:, :-4] - _logit(member_share)) / _JOINS_DEVIATION
-    noise = (habits[:, -4:-1] - _NOISE_MEAN) / _NOISE_DEVIATION
+    joins = (habits[:, :-4] - _logit(graph.members.mean())) / _JOINS_DEVIATION
+    centre, spread = _NOISE_MEAN.copy(), np.full(3, _NOISE_DEVIATION)
+    if graph.error:
+        centre[1:], spread[1:] = logit(2 * graph.error), _SHOWN_ERROR_DEVIATION
+    noise = (habits[:, -4:-1] - centre) / spread
     chances, means, deviations = _INFLATIONS.T
     gaps = (habits[:, -1:] - means) / deviations
     inflation, weights = _mix(np.log(chances / deviations) - gaps**2 / 2)
     by_inflation = np.vecdot(weights, gaps / deviations)
-    slopes = np.column_stack([joins / _JOINS_DEVIATION, noise / _NOISE_DEVIATION, by_inflation])
+    slopes = np.column_stack([joins / _JOINS_DEVIATION, noise / spread, by_inflation])
     return inflation - (np.vecdot(joins, joins) + np.vecdot(noise, noise)) / 2, -slopes
 
 
@@ -48,11 +52,22 @@ def usual_habits(graph: Graph, n_classes: int) -> Vector:
     return np.r_[np.full(n_classes, _logit(graph.members.mean())), -3.0, -2.0, -2.0, 0.0]
 
 
+def matching_joins(graph: Graph, probabilities: Matrix, matched: bool) -> Matrix:
+    """Return logits of m that suit ``probabilities``, of shape (n_chains, n_classes, n_rows).
+
+    They are those of matched pairs if asked, or else what the links' members show.
+    """
+    if matched:
+        logs = np.log(pooled := probabilities.mean(axis=2))
+        return _logit(graph.members.mean()) + 0.6 * (logs - np.vecdot(pooled, logs)[:, None])
+    return logit((1 + probabilities @ graph.members) / (2 + probabilities.sum(axis=2)))
+
+
 def habit_units(graph: Graph, n_classes: int) -> Vector:
     """Return roughly the least posterior deviation of each habit, from the counts behind it."""
     n_answers = graph.answered[:, 2:].sum()
     joins = 100 + 0.25 * graph.members.sum() / n_classes
-    errors = 0.4 + 0.03 * np.array([len(graph.links), n_answers, n_answers])
+    errors = 0.4 + 0.03 * np.array([len(graph.links), n_answers, n_answers]) + 4 * bool(graph.error)
     return np.r_[np.full(n_classes, joins), errors, 50 + 0.1 * n_answers] ** -0.5
 
 

@@ -93,7 +93,7 @@ class Likelihood:
         agreed = np.empty_like(together)
         propagate(graph.web, own, together, apart, self._cavities, sweeps, beliefs, agreed)
 
-        value, by_habit = priors.log_prior(habits, graph.members.mean())
+        value, by_habit = priors.log_prior(habits, graph)
         by_habit[:, -4:-1] += self._by_noise(agreed, together, pair_shares, noise)
         by_log_pair_share = -agreed[:, 0] * (1 - noise[:, :1] / together[:, 0])
         by_log_pooled = np.zeros_like(pooled)

@@ -11,14 +11,29 @@ from sulearn.base import names_by_size
 from sulearn.pair_likelihood.facts import Facts
 from sulearn.pair_likelihood.likelihood import label_factors
 
+_EDGE, _EDGE_WEIGHT = 0.2, 0.4  # the least sure fifth of a class, and how much its votes count
 _SAFE_ODDS = 20  # of the chosen naming against the best one that moves a name
 
 
 def elect(beliefs: Matrix, facts: Facts) -> tuple[Indices, list[Any]]:
     """Return the class of each name, and the names in doubt. ``beliefs`` must ignore the labels."""
+    if not facts.names:
+        return np.empty(0, int), []
     rows, names = facts.labelled.T
     n_classes = beliefs.shape[1]
-    support = np.log(beliefs[rows] @ label_factors(np.arange(n_classes), n_classes))
+    # An item that looks like another class than its own lies at that class's edge, not its core.
+    likeliest, confidence = beliefs.argmax(axis=1), beliefs.max(axis=1)
+    edges = [
+        np.quantile(confidence[likeliest == k], _EDGE) if k in likeliest else 0
+        for k in range(n_classes)
+    ]
+    at_edge = confidence[rows] < np.take(edges, likeliest[rows])
+    tempered = beliefs[rows] ** np.where(at_edge, _EDGE_WEIGHT, 1)[:, None]
+    support = np.log(
+        tempered
+        / tempered.sum(axis=1, keepdims=True)
+        @ label_factors(np.arange(n_classes), n_classes)
+    )
     votes = np.eye(len(facts.names))[names].T @ support
 
     def best(votes: Matrix) -> tuple[Indices, float]:

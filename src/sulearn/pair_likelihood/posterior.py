@@ -23,11 +23,12 @@ _BLOCK_PRIORS = {
     basis.CURVES: (-0.3, 1.0),
     basis.WIDE_KERNEL: (0.5, 1.2),
     basis.NARROW_KERNEL: (0.0, 1.2),
+    basis.CLUSTERS: (0.0, 1.2),
 }
 _COLUMN_PRIOR = (0.0, 1.7)
 # At a tilt of one, a block's faintest components count as much as its leading ones.
 _TILT_PRIOR = (0.2, 0.35)
-_TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL)
+_TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL, basis.CLUSTERS)
 # The standard deviation of the log of the ratio between two classes' sizes.
 _BALANCE_PRIOR = 2.0
 # A rough figure for the likelihood's curvature in one row's score. It only sets step sizes.

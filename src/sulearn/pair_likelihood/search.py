@@ -21,6 +21,7 @@ from sulearn.pair_likelihood.proposals import Proposals
 _GROWTH = 1.3  # of the number of classes, from one start to the next
 _PATIENCE = 2  # starts, merges or splits in a row that may fail
 _N_ITERATIONS = 30
+_BIAS_DEVIATION = 3.0
 _CLASS_COST = 2.0  # nats of prior against each further class
 
 
@@ -48,18 +49,26 @@ class Search:
     def __init__(self, features: Matrix, graph: Graph, rng: np.random.Generator) -> None:
         self._graph = graph
         self._proposals = Proposals(features, graph, rng)
-        self._design = np.column_stack([features, np.full(len(features), 3, np.float32)])
+        self._design = np.column_stack(
+            [features, np.full(len(features), _BIAS_DEVIATION, np.float32)]
+        )
         self._energy = np.square(self._design).sum(axis=0)
         self._n_names = graph.labelled[:, 1].max(initial=-1) + 1
 
-    def run(self, fewest: int, most: int) -> Candidate:
-        """Return the best candidate found with between ``fewest`` and ``most`` classes."""
-        # Of random pairs about one in K is the same, and far fewer classes explain them badly.
-        n_same, n_different = self._graph.answered[:, 2:].sum(axis=0)
-        hint = round((1 + n_same + n_different) / (1 + n_same + len(self._graph.links)))
-        firsts = {fewest, int(np.clip(hint, fewest, most))}
-        ladders = (self._improve(None, self._starts(first, most), every=True) for first in firsts)
-        best = max(ladders, key=lambda candidate: candidate.evidence)
+    def run(self, fewest: int, most: int, shown: Matrix | None = None) -> Candidate:
+        """Return the best candidate found with between ``fewest`` and ``most`` classes.
+
+        ``shown`` marks the members of classes that are already known, to start from.
+        """
+        if shown is not None and len(shown) == fewest:
+            best = self.fit(shown)
+        else:
+            # Of random pairs about one in K is the same, and far fewer classes explain them badly.
+            n_same, n_different = self._graph.answered[:, 2:].sum(axis=0)
+            hint = round((1 + n_same + n_different) / (1 + n_same + len(self._graph.links)))
+            firsts = {fewest, int(np.clip(hint, fewest, most))}
+            ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
+            best = max(ladders, key=lambda candidate: candidate.evidence)
         if fewest == most == 2:
             return best
         while True:
@@ -92,7 +101,11 @@ class Search:
 
         def to_members(position: Vector) -> tuple[float, Vector]:
             p = softmax(scores(position))
-            return penalised(position, np.sum(members * np.log(p), dtype=float), members - p)
+            return penalised(
+                position,
+                np.sum(members * np.log(p), dtype=float),
+                members - p * members.sum(axis=0),
+            )
 
         def evaluate(position: Vector) -> Evaluation:
             weights, habits = np.split(position, [-len(habit_unit)])
@@ -115,6 +128,7 @@ class Search:
             + self._narrowing(at.probabilities[0], at.beliefs[0])
             + _CLASS_COST * n_classes
         )
+        weights[:, -1] *= _BIAS_DEVIATION
         return Candidate(
             weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value - cost
         )
