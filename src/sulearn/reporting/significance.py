@@ -34,7 +34,7 @@ def paired_p(differences: ArrayLike) -> Vector:
 
 def signed_rank_p(differences: ArrayLike) -> float:
     """Two-sided Wilcoxon signed-rank test, without the differences that are zero."""
-    sample = np.round(differences, DIGITS)
+    sample = np.asarray(differences, dtype=float).round(DIGITS)
     return float(scipy.stats.wilcoxon(sample[sample != 0]).pvalue) if sample.any() else 1.0
 
 

@@ -82,7 +82,7 @@ def _by_setting(board: Leaderboard, ours: str) -> str:
     lost = [
         f"{board.results.display(winner)} at {names[setting]}"
         for setting, winner in sorted(winners.items())
-        if winner not in (ours, None)
+        if winner and winner != ours
     ]
     return f"Best on average at a single setting: {wording.some(lost)}." if lost else ""
 

@@ -1,38 +1,26 @@
 """Any experiment's figure: a page for each metric and kind of supervision, a panel a data set."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
-from typing import Any
+from math import inf
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import FigureBase
-from matplotlib.ticker import MaxNLocator
 
 from sulearn.reporting import wording
 from sulearn.reporting.figures import canvas
-from sulearn.reporting.figures.canvas import FAINT, INK, PALE, Page
+from sulearn.reporting.figures.canvas import Page
 from sulearn.reporting.figures.charts import Chart, charts_of, with_mean
+from sulearn.reporting.figures.panels import (
+    CURVE_GUIDES,
+    Style,
+    chart_height,
+    draw_curves,
+    draw_dots,
+)
 from sulearn.reporting.leaderboard import Leaderboard
 from sulearn.reporting.metrics import METRICS
 from sulearn.reporting.names import DISPLAY_NAMES, OURS
 from sulearn.reporting.results import Results
 from sulearn.reporting.sweeps import by_kind
-
-Style = dict[str, Any]
-
-MOST_COLUMNS, MOST_TICKS = 5, 4
-GUESS, PUBLISHED, OTHERS = "Guessing the largest class", "Published", "Other methods"
-_CURVE_GUIDES: dict[str, Style] = {
-    OTHERS: {"color": PALE, "linewidth": 0.6, "zorder": 1},
-    GUESS: {"color": INK, "linestyle": ":", "zorder": 3},
-    PUBLISHED: {"color": INK, "linestyle": "--", "alpha": 0.45, "zorder": 0},
-}
-_DOT_GUIDES: dict[str, Style] = {
-    GUESS: {"color": INK, "linestyle": "", "marker": "|", "markersize": 7, "markeredgewidth": 0.6},
-    PUBLISHED: {"color": PALE, "linestyle": "", "marker": "s", "markersize": 4, "zorder": 0},
-}
 
 
 def draw(results: Results, groups: Sequence[Sequence[Leaderboard]]) -> Iterator[Page]:
@@ -42,7 +30,7 @@ def draw(results: Results, groups: Sequence[Sequence[Leaderboard]]) -> Iterator[
         pages = [list(map(with_mean, charts)) for charts in pages]
     looks = _looks(results, groups, [chart for charts in pages for chart in charts if chart.axis])
     for group, charts in zip(groups, pages, strict=True):
-        heights = list(map(_height, charts))
+        heights = list(map(chart_height, charts))
         figure = canvas.new_figure(sum(heights))
         parts = figure.subfigures(len(charts), height_ratios=heights, squeeze=False)
         legend: dict[str, list[Style]] = {}
@@ -50,11 +38,11 @@ def draw(results: Results, groups: Sequence[Sequence[Leaderboard]]) -> Iterator[
             kind = f"From {group[0].kind}" if len(by_kind(results.settings)) > 1 else ""
             if title := ": ".join(filter(None, [kind, chart.title])):
                 part.suptitle(title, weight="bold")
-            styles = _curves(part, chart, looks) if chart.axis else _dots(part, chart)
+            styles = draw_curves(part, chart, looks) if chart.axis else draw_dots(part, chart)
             for label, style in styles.items():
                 legend.setdefault(label, []).append(style)
         # Where curves and dots share a page, a guide's entry shows both its line and its mark.
-        order = [label for label in [*looks, *_CURVE_GUIDES] if label in legend]
+        order = [label for label in [*looks, *CURVE_GUIDES] if label in legend]
         canvas.add_legend(figure, {label: legend[label][-1] | legend[label][0] for label in order})
         run = wording.describe_run(results, group[0].settings, group[0].metric)
         notes = wording.cell_notes(results, pd.concat(board.cells for board in group))
@@ -65,108 +53,15 @@ def _looks(
     results: Results, groups: Sequence[Sequence[Leaderboard]], charts: Sequence[Chart]
 ) -> dict[str, Style]:
     """Colours are few, so they go first to ours and a user's own, then to each page's best."""
-    places: dict[str, float] = {}
+    places: dict[str, tuple[int, float]] = {}
     for board in (board for group in groups for board in group):
         means = board.cells.groupby("method")["mean"].mean()  # a rare failure costs no colour
         best_first = (METRICS[board.metric].sign * means).sort_values(ascending=False).index
         for place, name in enumerate(best_first):
-            priority = -2 if name in OURS else place if name in DISPLAY_NAMES else -1
+            priority = (0 if name in OURS else 2 if name in DISPLAY_NAMES else 1, place)
             label = results.display(name)
-            places[label] = min(priority, places.get(label, np.inf))
+            places[label] = min(priority, places.get(label, priority))
     labels = dict.fromkeys(label for chart in charts for label in chart.cells["curve"])
-    chosen = sorted(labels, key=lambda label: places.get(label, -1.5))[: len(canvas.COLOURS)]
+    # A curve that is no single method stands for a setting or a swept family, and counts as ours.
+    chosen = sorted(labels, key=lambda label: places.get(label, (0, inf)))[: len(canvas.COLOURS)]
     return {label: canvas.look(index) for index, label in enumerate(chosen)}
-
-
-def _height(chart: Chart) -> float:
-    rows, columns = canvas.grid_shape(chart.cells["dataset"].nunique(), MOST_COLUMNS)
-    curves = 1.15 if columns > 3 else 1.7
-    return 0.4 + rows * (curves if chart.axis else 0.45 + 0.11 * chart.cells["x"].nunique())
-
-
-def _panels(part: FigureBase, chart: Chart) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    groups = chart.cells.groupby("dataset", sort=False)
-    axes = canvas.panels(part, groups.ngroups, MOST_COLUMNS)
-    for panel, (dataset, cells) in zip(axes, groups, strict=True):
-        panel.set_title(dataset)
-        yield panel, cells
-
-
-def _curves(part: FigureBase, chart: Chart, looks: dict[str, Style]) -> dict[str, Style]:
-    """Draw the chart, and return the entries that it needs in the legend."""
-    values = chart.cells["x"].drop_duplicates().infer_objects()
-    numeric = pd.api.types.is_numeric_dtype(values)
-    places = {value: value if numeric else i for i, value in enumerate(values)}
-    for panel, cells in _panels(part, chart):
-        cells = cells.assign(x=cells["x"].map(places)).sort_values("x")
-        one_guess = cells.groupby("x")["guess"].nunique().max() <= 1
-        for label, points in cells.groupby("curve"):
-            style = looks.get(label, _CURVE_GUIDES[OTHERS])
-            stderr = points["stderr"] if label in looks else np.nan
-            canvas.curve(panel, points["x"], points["mean"], stderr, **style)
-            colour = {"color": style["color"]}
-            panel.plot(points["x"], points["paper"], **_CURVE_GUIDES[PUBLISHED] | colour)
-            if not one_guess:
-                panel.plot(points["x"], points["guess"], **_CURVE_GUIDES[GUESS] | colour)
-        if one_guess:
-            panel.plot(cells.groupby("x")["guess"].first(), **_CURVE_GUIDES[GUESS])
-        panel.dataLim.intervalx = (
-            min(places.values()),
-            max(places.values()),
-        )  # though some are skipped
-        _x_axis(panel, places, numeric)
-        if METRICS[chart.metric].sign < 0:  # errors are read against zero
-            panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
-        panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    part.supxlabel(chart.axis)
-    part.supylabel(METRICS[chart.metric].title)
-    labels = set(chart.cells["curve"])
-    shown = {OTHERS: labels - looks.keys(), **_guides_in(chart)}
-    guides = {label: style for label, style in _CURVE_GUIDES.items() if shown[label]}
-    return {label: style for label, style in looks.items() if label in labels} | guides
-
-
-def _x_axis(panel: Axes, places: dict[Any, float], numeric: bool) -> None:
-    if not numeric:
-        panel.set_xticks(list(places.values()), list(places))
-        panel.margins(x=0.2)
-        return
-    values = sorted(places)
-    if values[0] > 0 and values[-1] >= 4 * values[0]:
-        ratios, steps = np.diff(np.log(values)), np.diff(values)
-        if np.std(ratios) / np.mean(ratios) <= np.std(steps) / np.mean(steps):  # more even so
-            canvas.log_axis(panel, values[:: ceil(len(values) / MOST_TICKS)])
-            return
-    panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-
-
-def _dots(part: FigureBase, chart: Chart) -> dict[str, Style]:
-    """Draw the chart, and return the entries that it needs in the legend."""
-    rows = list(chart.cells.sort_values(["order", "setting"])["x"].drop_duplicates())
-    for panel, cells in _panels(part, chart):
-        y = cells["x"].map(rows.index)
-        panel.plot(cells["paper"], y, **_DOT_GUIDES[PUBLISHED])
-        panel.plot(cells["guess"], y, **_DOT_GUIDES[GUESS])
-        panel.errorbar(cells["mean"], y, xerr=cells["stderr"], color=INK, marker="o", linestyle="")
-        for height, status in zip(y, cells["status"], strict=True):
-            if status != "ok":
-                place = panel.get_yaxis_transform()
-                panel.text(0.03, height, status, transform=place, va="center", size=6)
-        first = panel.get_subplotspec().is_first_col()  # type: ignore[union-attr]
-        panel.set_yticks(range(len(rows)) if first else [], rows if first else [])
-        panel.hlines(
-            range(len(rows)), 0, 1, FAINT, transform=panel.get_yaxis_transform(), zorder=-1
-        )
-        panel.set_ylim(len(rows) - 0.4, -0.6)
-        if METRICS[chart.metric].sign < 0:
-            panel.set_xlim(0, 1.05 * panel.get_xlim()[1])
-        panel.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    part.supxlabel(METRICS[chart.metric].title)
-    return {label: style for label, style in _DOT_GUIDES.items() if _guides_in(chart)[label]}
-
-
-def _guides_in(chart: Chart) -> dict[str, bool]:
-    return {
-        GUESS: chart.cells["guess"].notna().any(),
-        PUBLISHED: chart.cells["paper"].notna().any(),
-    }

@@ -1,5 +1,7 @@
 """The paper's Figures 2 and 3."""
 
+from typing import Any
+
 import numpy as np
 
 from sulearn.losses import LOSSES
@@ -11,7 +13,10 @@ GRID = np.linspace(-3, 3, 241)
 
 def figure2() -> Page:
     cases = [(name, prior) for name in ("squared", "logistic") for prior in (0.75, 0.25)]
-    styles = {"term on S": {"color": COLOURS[0]}, "term on U": {"color": COLOURS[1], "ls": "--"}}
+    styles: dict[str, dict[str, Any]] = {
+        "term on S": {"color": COLOURS[0]},
+        "term on U": {"color": COLOURS[1], "ls": "--"},
+    }
     figure = canvas.new_figure(1.6)
     for panel, (name, prior) in zip(canvas.panels(figure, 4, 4), cases, strict=True):
         positive, negative = LOSSES[name](GRID, 1), LOSSES[name](GRID, -1)
