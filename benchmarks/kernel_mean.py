@@ -14,10 +14,10 @@ import numpy as np
 import yaml
 from harness import DATASETS, Drawn, draw_task, geometric_mean, timed
 
+from sulearn import registry
 from sulearn.arrays import Matrix
 from sulearn.cli.reproduce import workflow_home
 from sulearn.errors import FitError
-from sulearn import registry
 from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
 from sulearn.su.priors.reference import ReferenceEstimator
 

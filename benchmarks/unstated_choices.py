@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from sulearn.arrays import Indices, Labels, Matrix, Vector
 from sulearn.baselines import dimc, imsat, itml, lloyd, seraph, smic
+from sulearn.errors import FitError
 from sulearn.experiments.settings import Setting
 from sulearn.experiments.theory.convexity import printed_qp
 from sulearn.registry import METHODS
@@ -76,7 +77,7 @@ def baselines_under_other_choices() -> None:
         _print_accuracies(f"{name}, default", partial(_predict, name))
         with patch.multiple(module, **changes):
             _print_accuracies(f"{name}, {label}", partial(_predict, name))
-    _print_accuracies("dimc, orthonormal features", lambda task: _predict("dimc", _rotated(task)))
+    _print_accuracies("dimc, orthonormal features", _orthonormal_dimc)
 
 
 def kmeans_on_other_rows() -> None:
@@ -125,9 +126,12 @@ def _print_accuracies(label: str, predict: Callable[[Drawn], Labels]) -> None:
     print(f"{label:46}", *(f"{mean:5.1f}" for mean in [*means, np.mean(means)]), flush=True)
 
 
-def _rotated(task: Drawn) -> Drawn:
+def _orthonormal_dimc(task: Drawn) -> Labels:
     X, test = np.split(orth(np.concatenate([task.X, task.test])), [len(task.X)])
-    return task._replace(X=X, test=test)
+    try:
+        return _predict("dimc", task._replace(X=X, test=test))
+    except FitError:  # M is zero, which puts every unpaired row in one cluster
+        return np.ones_like(task.truth)
 
 
 def _loose_bounds(members: Matrix) -> Vector:
