@@ -57,7 +57,9 @@ def locate_rows(y: ArrayLike | None) -> SURows:
 
 def _as_integers(y: ArrayLike | None) -> Indices:
     if y is None:
-        raise ValueError(f"This estimator requires y to be passed, but y is None. {_MEANING}")
+        raise ValueError(
+            f"This estimator requires y to be passed, but the target y is None. {_MEANING}"
+        )
     values = np.asarray(y)
     if values.ndim != 1:
         raise ValueError(f"y has shape {values.shape}, not one dimension. {_MEANING}")

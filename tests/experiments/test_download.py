@@ -183,6 +183,16 @@ def test_susy_comes_from_the_archive_once_its_old_address_is_gone(tmp_path, serv
     assert_whole(tmp_path / "data", FIRST_ROWS)
 
 
+def test_a_local_copy_of_susy_may_be_packed_too(tmp_path):
+    path = tmp_path / "susy.zip"
+    for content in (SUSY, zipped(SUSY)):
+        path.write_bytes(content)
+        assert_whole(path, FIRST_ROWS)
+    path.write_bytes(zipped(SUSY)[:-100])
+    with pytest.raises(ValueError, match="incomplete"):
+        read_susy.read(path, FIRST_ROWS)
+
+
 def test_the_description_may_lack_a_target_and_list_ids_in_any_way(server, fetch):
     server.described = {
         "default_target_attribute": None,

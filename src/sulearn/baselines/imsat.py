@@ -31,7 +31,9 @@ class IMSAT(TwoClusterer):
         self.weights_ = learn_weights(rows, known.same, seed)
         if (rows @ self.weights_).std() < COLLAPSED:
             if not constant_is_optimal(X, known.same):
-                raise FitError("IMSAT stalled at a constant prediction. Scale the features.")
+                raise FitError(
+                    "IMSAT stalled at a constant prediction. Scale the features, and centre them."
+                )
             self.weights_[:-1] = 0  # What is left of them is rounding, and must decide no class.
         return (rows @ self.weights_ > 0).astype(np.intp)
 

@@ -2,12 +2,18 @@
 
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from sulearn.experiments.data.raw import RawData
+from sulearn.experiments.data.unpack import unpacked
 
 
 def read(path: Path, source: dict[str, Any]) -> RawData:
-    table = np.loadtxt(path, delimiter=",", max_rows=source["susy_rows"], ndmin=2)
+    try:
+        with path.open("rb") as file, unpacked(file) as lines:
+            table = np.loadtxt(lines, delimiter=",", max_rows=source["susy_rows"], ndmin=2)
+    except BadZipFile as error:
+        raise ValueError(f"{path.name} is damaged or incomplete. Fetch it again.") from error
     return RawData(table[:, 1:], np.char.mod("%g", table[:, 0]))

@@ -1,26 +1,22 @@
 """HTTP requests with time-outs and retries, and the unpacking of what they return."""
 
-import gzip
 import io
 import logging
-import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
-from tempfile import TemporaryFile
 from typing import Any, TypeVar
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 import requests
+
+from sulearn.experiments.data.unpack import unpacked
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-MAX_LAYERS = 4  # of gzip and zip around a file, beyond those that the response declares
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _OPENML_DATABASE_BUSY = "107"
 
@@ -65,7 +61,7 @@ class Client:
         with requests.get(url, stream=True, timeout=self.timeout) as response:
             check_status(response)
             response.raw.decode_content, response.raw.auto_close = True, False
-            with _unpacked(io.BufferedReader(response.raw)) as body:
+            with unpacked(io.BufferedReader(response.raw)) as body:
                 return consume(body)
 
 
@@ -93,21 +89,3 @@ def check_status(response: requests.Response) -> None:
         answer = f"the server answered {explanation.findtext('{*}message')!r}"
         passing = explanation.findtext("{*}code") == _OPENML_DATABASE_BUSY
     raise BadAnswerError(answer) if passing else RefusedError(answer)
-
-
-@contextmanager
-def _unpacked(stream: Any) -> Iterator[Any]:
-    """Yield the stream without its gzip and zip layers, which servers add and mislabel."""
-    with ExitStack() as stack:
-        for _ in range(MAX_LAYERS):
-            start = stream.peek(4)
-            if start.startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.open(stream))
-            elif start.startswith(b"PK\x03\x04"):
-                # A zip's index is at its end, so all of it has to come first.
-                copy = stack.enter_context(TemporaryFile())
-                shutil.copyfileobj(stream, copy)
-                archive = stack.enter_context(ZipFile(copy))
-                largest = max(archive.infolist(), key=lambda member: member.file_size)
-                stream = stack.enter_context(archive.open(largest))
-        yield stream

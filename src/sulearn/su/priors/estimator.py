@@ -4,6 +4,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
 from sulearn.arrays import Features
 from sulearn.base import PairEstimator
@@ -23,6 +24,9 @@ class KernelMeanPrior(PairEstimator):
     ----------
     prior_ : float
     """
+
+    # With no labels to give, it has nothing to score.
+    score = available_if(lambda _: False)(PairEstimator.score)
 
     def __init__(self, method: str = "km2") -> None:
         self.method = method
