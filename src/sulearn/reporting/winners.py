@@ -62,7 +62,7 @@ def _overall(board: Leaderboard, best: str) -> str:
     text = f"{name(best)} has the best mean{among}, {metric.format(board.means[best])}."
     rivals = [m for m in board.means.dropna().index if m in board.contenders and m != best]
     ours = our_method(board)
-    for rival in dict.fromkeys([*rivals[:1], *([ours] if ours in rivals else [])]):
+    for rival in [m for m in rivals if m in (rivals[0], ours)]:
         gap, p = board.versus_best.loc[rival]
         test = "" if pd.isna(p) else f" ({'' if p < LEVEL else 'not '}significant)"
         text += f" {name(rival)} is {metric.format(abs(gap))} behind{test}."
