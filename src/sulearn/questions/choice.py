@@ -10,14 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.questions.beliefs import Beliefs
-from sulearn.questions.space import squared_distances
+from sulearn.pair_likelihood.distances import squared_distances
 
 _WORTH_ASKING = 0.45  # the bits that a follow-up must promise, to go before a new item
 _DISCOVERY = 5.0  # what finding a class is worth, in bits
 _EXPLORE_EVERY = 10
 _CANDIDATES = 30  # for each new item to ask about
 _POWER = 2
-_STRAY = 0.05
 _WORTH_CHECKING = 0.45
 _TRIED_MEMBERS = 6
 
@@ -94,7 +93,7 @@ class Planner:
                 break
             if twin is not None:
                 self._questions.ask(self._members[subject], self._members[twin])
-            elif self._free[subject]:
+            else:
                 self._place(subject)
 
     def _explore(self) -> None:
@@ -112,45 +111,17 @@ class Planner:
         doubt *= np.sqrt(beliefs.sizes[fresh])
         best = np.argsort(-doubt)[: max(_CANDIDATES * room, len(fresh) // 10)]
         for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, room, rng):
-            if self._free[fresh[best[i]]]:
-                self._place(fresh[best[i]])
+            self._place(fresh[best[i]])
 
     def _place(self, item: int) -> None:
-        """Ask about an item against a member of its likeliest class, or against a fellow stray."""
+        """Ask about an item, or its block, against a member of its likeliest class."""
         beliefs = self._beliefs
         self._free[item] = False
-        subjects = np.array([item]) if beliefs.placed[item] else self._block(item)
-        if (fellow := self._fellow(item)) is not None:
-            self._free[fellow] = False
-            if self._questions.ask(subjects, self._block(fellow)):
-                return
+        block = np.flatnonzero(beliefs.blocks == beliefs.blocks[item])
+        subjects = np.array([item]) if beliefs.placed[item] else block
         for k in np.argsort(-beliefs.chances[item])[:2]:
             if self._questions.ask(subjects, self._members[k]):
                 return
-
-    def _fellow(self, item: int) -> int | None:
-        """Return an unplaced item that is nearer than any member of a class not ruled out.
-
-        Two items of an unfound class would otherwise each be asked against every class.
-        """
-        beliefs = self._beliefs
-        if beliefs.placed[item] or beliefs.new[item] < _STRAY:
-            return None
-        strays = self._free & self._begun & ~beliefs.placed & (beliefs.new > _STRAY)
-        strays[
-            np.isin(beliefs.blocks, beliefs.blocks[beliefs.votes[self._block(item)].indices])
-        ] = False
-        possible = beliefs.placed & (beliefs.support[item, beliefs.classes] >= 0)
-        others = np.flatnonzero(strays | possible)
-        if not strays.any():
-            return None
-        nearest = others[
-            np.square(beliefs.points[others] - beliefs.points[item]).sum(axis=1).argmin()
-        ]
-        return int(nearest) if strays[nearest] else None
-
-    def _block(self, item: int) -> Indices:
-        return np.flatnonzero(self._beliefs.blocks == self._beliefs.blocks[item])
 
     def _worth_of_placing(self) -> Vector:
         """Return the bits gained by asking whether each item, or block, is of its likeliest class."""

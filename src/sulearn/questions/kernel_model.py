@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.questions.space import squared_distances
+from sulearn.pair_likelihood.distances import squared_distances
 
 # Each kernel's rate of decay in the squared distance, whose mean is 2, and its ridge.
 _KERNELS = ((0.1, 0.1), (0.5, 0.1), (2.0, 0.03))

@@ -2,20 +2,26 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, gen_batches
 from sklearn.utils.extmath import randomized_svd
 
 from sulearn.arrays import Features, Indices, Matrix
 from sulearn.errors import UnusableDataError
+from sulearn.features.encoder import FrameEncoder
 from sulearn.features.scaling import FeatureScaling
+from sulearn.pair_likelihood.distances import squared_distances
 
-POOL_SIZE = 3000
+POOL_SIZE = 2500
 _N_COMPONENTS = 40
-_CHUNK_ROWS = 2000
+_N_NEIGHBOURS = 8
+_N_STEPS = 16
 
 
 class ItemSpace:
-    """The scaled columns' principal components, with a total variance of one.
+    """Coordinates with a total variance of about one, in two equal halves.
+
+    The first are the scaled columns' principal components. The second say where a random walk
+    among neighbours leads, so they draw together the items of a dense region, whatever its shape.
 
     Attributes
     ----------
@@ -25,50 +31,59 @@ class ItemSpace:
     """
 
     def __init__(self, items: Features, rng: np.random.Generator) -> None:
-        self._encoder = None
-        if hasattr(items, "iloc"):
-            from sulearn.features.encoder import FrameEncoder
-
-            self._encoder = FrameEncoder().fit(items)
-        else:
-            items = check_array(items, accept_sparse="csr", input_name="items")
-        self._items = items
-        self.n_items: int = items.shape[0]
-        if self.n_items < 2:
-            raise UnusableDataError("A question needs two items, and the table has only one.")
+        self._encoder = FrameEncoder().fit(items) if hasattr(items, "iloc") else None
+        self._items = items if self._encoder else check_array(items, "csr", input_name="items")
+        self.n_items: int = self._items.shape[0]
         self.pool = np.sort(rng.choice(self.n_items, min(self.n_items, POOL_SIZE), replace=False))
 
         encoded = self._encoded(self.pool)
         self._scaling = FeatureScaling.fit(encoded)
+        if encoder := self._encoder:
+            embeddings = [encoder.slices_[c.name] for c in encoder.columns_ if c.embedded]
+            self._scaling = self._scaling.keeping_distances(encoded, embeddings)
         scaled = self._scaling.transform(encoded)
-        # Sparse rows stay uncentered, so their first component may be spent on the mean.
-        rank = min(_N_COMPONENTS + sparse.issparse(scaled), *scaled.shape)
-        self._axes = randomized_svd(scaled, rank, n_iter=3, random_state=rng.integers(2**31))[2].T
-        points = scaled @ self._axes
-        self._mean = points.mean(axis=0)
-        self._spread = np.sqrt(points.var(axis=0).sum()) or 1.0
-        self._pool_points = ((points - self._mean) / self._spread).astype(np.float32)
+        rank = min(_N_COMPONENTS, *scaled.shape)
+        self._axes = randomized_svd(scaled, rank, n_iter=2, random_state=rng.integers(2**31))[2].T
+        projected = scaled @ self._axes
+        self._mean, self._spread = projected.mean(axis=0), np.sqrt(projected.var(axis=0).sum())
+        if self._spread < 1e-6:
+            raise UnusableDataError(
+                "No column differs between the items, so there is nothing to choose questions by."
+            )
+        self._components = self._project(scaled)
+        self._walks = _walk(self._components, rng)
 
     def points(self, rows: Indices) -> Matrix:
-        """Return the coordinates of some items."""
+        """Return some items' coordinates. One outside the pool walks as its nearest inside does."""
         nearest = np.searchsorted(self.pool, rows).clip(max=len(self.pool) - 1)
-        points = self._pool_points[nearest]
-        outside = np.flatnonzero(self.pool[nearest] != rows)
-        for start in range(0, len(outside), _CHUNK_ROWS):
-            chunk = outside[start : start + _CHUNK_ROWS]
-            scaled = self._scaling.transform(self._encoded(rows[chunk]))
-            points[chunk] = (scaled @ self._axes - self._mean) / self._spread
-        return points
+        components = self._components[nearest]
+        if (outside := np.flatnonzero(self.pool[nearest] != rows)).size:
+            for batch in gen_batches(len(outside), POOL_SIZE):
+                at = outside[batch]
+                components[at] = self._project(self._scaling.transform(self._encoded(rows[at])))
+                nearest[at] = squared_distances(components[at], self._components).argmin(axis=1)
+        return np.hstack([components, self._walks[nearest]]) * np.float32(0.5**0.5)
 
     def _encoded(self, rows: Indices) -> Features:
-        if self._encoder is None:
-            return self._items[rows]
-        return self._encoder.transform(self._items.iloc[rows])
+        if self._encoder:
+            return self._encoder.transform(self._items.iloc[rows])
+        return self._items[rows]
+
+    def _project(self, scaled: Features) -> Matrix:
+        return ((scaled @ self._axes - self._mean) / self._spread).astype(np.float32)
 
 
-def squared_distances(points: Matrix, others: Matrix) -> Matrix:
-    """Return the array of shape (n_points, n_others)."""
-    distances = points @ (-2 * others.T)
-    distances += np.square(points).sum(axis=1)[:, None]
-    distances += np.square(others).sum(axis=1)
-    return np.maximum(distances, 0, out=distances)
+def _walk(points: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return a random projection of where each point's walk ends, as a unit vector."""
+    n = len(points)
+    count = 1 + min(_N_NEIGHBOURS, n // 10)  # a point is its own nearest
+    neighbours = np.argpartition(squared_distances(points, points), count - 1)[:, :count]
+    links = np.repeat(np.arange(n), count), neighbours.ravel()
+    graph = sparse.csr_array((np.ones(neighbours.size, np.float32), links), shape=(n, n))
+    graph += graph.T
+    step = sparse.diags_array(1 / graph.sum(axis=1)) @ graph
+    ends = rng.standard_normal((n, _N_COMPONENTS), dtype=np.float32)
+    for _ in range(_N_STEPS):
+        ends = step @ ends
+    ends -= ends.mean(axis=0)
+    return ends / (np.linalg.norm(ends, axis=1, keepdims=True) + 1e-6)
