@@ -46,7 +46,7 @@ def encoder():
 def test_texts_of_like_meaning_are_near_and_a_gap_is_zero(encoder):
     vectors = FrameEncoder.from_state(*encoder.to_state()).transform(TEXTS)
     assert (vectors[:2] @ vectors[2:4].T).argmax(axis=1).tolist() == [0, 1]
-    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), [1, 1, 1, 1, 0, 1], atol=1e-5)
+    np.testing.assert_allclose((vectors**2).sum(axis=1), [2, 2, 2, 2, 0, 2], atol=1e-5)
 
 
 def test_another_model_under_the_same_name_is_refused(encoder):

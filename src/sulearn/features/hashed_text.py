@@ -12,6 +12,7 @@ from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.features.cells import as_strings
 from sulearn.features.columns import Column
 from sulearn.features.progress import log_share
+from sulearn.features.topics import unit_rows
 
 UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"  # Thai, Japanese and Chinese
 
@@ -86,8 +87,7 @@ class HashedText(Column):
             block = slice(start, start + _BLOCK)
             reduced[block] = _weigh(_count_terms(texts[block]), self.buckets, self.weights) @ axes
             log_share("Encoding text", min(1, block.stop / len(texts)))
-        lengths = np.linalg.norm(reduced, axis=1, keepdims=True)
-        return (reduced / np.where(lengths > 0, lengths, 1))[codes]
+        return unit_rows(reduced)[codes]
 
 
 def _count_terms(texts: Sequence[str]) -> sparse.csr_array:

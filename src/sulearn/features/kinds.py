@@ -13,6 +13,7 @@ from sulearn.features.cells import as_strings, as_vectors, is_list
 from sulearn.features.columns import Category, Column, Date, Number, Vectors
 from sulearn.features.embedded_text import EmbeddedText
 from sulearn.features.hashed_text import UNSPACED, HashedText
+from sulearn.features.topics import FEWEST_TEXTS
 
 MAX_CATEGORIES = 1_000
 
@@ -92,8 +93,8 @@ def _learn_strings(cells: pd.Series, told: str | None, text_model: str | None) -
     mostly_different = len(texts) > max(_FEW, n_filled / 2)
     is_varied = mostly_different or len(texts) > _MANY_SENTENCES
     if told == "text" or (told is None and is_varied and _is_prose(texts)):
-        if text_model:
-            return EmbeddedText.learn(cells.name, text_model)
+        if text_model and len(texts) >= FEWEST_TEXTS:
+            return EmbeddedText.learn(cells.name, texts, text_model)
         return HashedText.learn(cells.name, texts) or "its texts have nothing in common"
     if told is None and mostly_different:
         return "names or codes, mostly different in each row"
