@@ -54,7 +54,7 @@ class AnswersFile:
         ]
         if len(self._rows) != len(self.pairs):
             raise ValueError(
-                f'{path} has a stray ", a second header or a row of formulas, so adding rows '
+                f'{path} has a stray ", or a row under its header that is no pair, so adding rows '
                 "might damage it. Leave one header, and one row for each pair."
             )
         if "same" not in map(name_key, self._sheet.rows[self._header]):  # a list of similar pairs

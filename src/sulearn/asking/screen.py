@@ -55,7 +55,7 @@ def record_lines(records: pd.DataFrame, width: int, height: int) -> list[str]:
 
 def _wrap(cells: list[str], widths: tuple[int, ...], console: Console) -> list[str]:
     columns = [
-        [line.plain for line in Text(cell).wrap(console, width)]
+        [cell] if cell_len(cell) <= width else [ln.plain for ln in Text(cell).wrap(console, width)]
         for cell, width in zip(cells, widths, strict=True)
     ]
     return [

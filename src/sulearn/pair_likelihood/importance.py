@@ -14,6 +14,7 @@ from sulearn.pair_likelihood.shared_columns import columns_by_name
 _CELLS = 8_000_000  # scored in each of the two passes
 _FEWEST_ROWS, _MOST_ROWS = 12, 1000
 _N_LEADING = 25
+_TINY = 1e-30
 
 
 def column_importances(
@@ -35,28 +36,26 @@ def column_importances(
         sources = pd.Series(encoder.feature_columns_)
         columns = sources.groupby(sources, sort=False).indices
 
-    importances = _measure(model.model_.probabilities, features, columns)
+    found = _measure(model.model_.probabilities, features, columns)
     if len(columns) > _N_LEADING:
-        leading = {name: columns[name] for name in list(importances)[:_N_LEADING]}
-        importances |= _measure(model.model_.probabilities, features, leading)
-    return _ranked(importances)
+        # A few rows may all be so certain that no one column moves their probabilities.
+        leading = {name: columns[name] for name in found["log_change"].nlargest(_N_LEADING).index}
+        found.update(_measure(model.model_.probabilities, features, leading))
+    return found["change"].sort_values(ascending=False, kind="stable").to_dict()
 
 
 def _measure(
     predict: Callable[[Features], Matrix], features: Features, columns: dict[str, Indices]
-) -> dict[str, float]:
+) -> pd.DataFrame:
+    """Return how far shuffling each column moves the probabilities, and their logarithms."""
     row_cost = max(1, features.size // features.shape[0])  # a sparse size counts the filled cells
     rows = features[: max(_FEWEST_ROWS, _CELLS // (row_cost * len(columns)))]
     # The rows are in random order, so each one's neighbour is a random donor.
     change = rows[np.roll(np.arange(rows.shape[0]), 1)] - rows
-    before, importances = predict(rows), {}
-    for name, positions in columns.items():
+    before, found = predict(rows) + _TINY, []
+    for positions in columns.values():
         chosen = np.zeros(rows.shape[1])
         chosen[positions] = 1
-        moved = predict(rows + change * chosen) - before
-        importances[name] = float(np.abs(moved).sum(axis=1).mean() / 2)
-    return _ranked(importances)
-
-
-def _ranked(importances: dict[str, float]) -> dict[str, float]:
-    return dict(sorted(importances.items(), key=lambda entry: -entry[1]))
+        after = predict(rows + change * chosen) + _TINY
+        found.append((abs(after - before).sum(1).mean() / 2, abs(np.log(after / before)).mean()))
+    return pd.DataFrame(found, index=list(columns), columns=["change", "log_change"], dtype=float)
