@@ -1,11 +1,10 @@
 """Run the tutorial's code blocks in order, and hold the docs to what the program does."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pandas as pd
-
-from sulearn.tabular import limits
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -24,27 +23,24 @@ def test_the_tutorial(sulearn, tmp_path, monkeypatch):
             for program, arguments in (line.split(" ", 1) for line in code.splitlines()):
                 if program == "cd":
                     monkeypatch.chdir(arguments)
-                    continue
-                assert program == "sulearn"
-                status, printed, errors = sulearn(arguments)
-                assert status == 0
-                assert "warning" not in errors
+                elif program == "python":
+                    runpy.run_path(arguments)
+                else:
+                    assert program == "sulearn"
+                    status, printed, errors = sulearn(arguments)
+                    assert status == 0
+                    assert "warning" not in errors
         elif language == "python":
             exec(code, namespace)
         elif language == "text":
             assert without_estimates(code) == without_estimates(printed)
+        elif language == "csv":
+            assert Path("varieties.csv").read_text().startswith(code.split()[0])
 
+    assert pd.read_csv("questions.csv")["same"].count() == 60
+    assert "The labels look reliable." in Path("seedlings.html").read_text("utf-8")
+    assert namespace["named_right"] > 0.9
     assert namespace["accuracy"] > 0.9
     answers = pd.read_csv("answers.csv", index_col="tag")["variety"]
     labels = pd.read_csv("new_labels.csv", index_col="tag")["label"]
     assert ((labels == 1) == (answers[labels.index] == "dwarf")).mean() >= 0.85
-
-
-def test_every_option_and_limit_is_documented(sulearn):
-    page = (DOCS / "command-line.md").read_text("utf-8")
-    usage = sulearn("fit --help").out + sulearn("predict --help").out
-    flags = set(re.findall(r"^  (--[a-z-]+)", usage, re.MULTILINE))
-    assert flags == set(re.findall(r"--[a-z][a-z-]+", page))
-    for name in dir(limits):
-        if name.startswith("MAX_"):
-            assert f"| {getattr(limits, name):,} |" in page

@@ -55,7 +55,7 @@ def test_random_answers_give_the_true_accuracy():
     assert found.shared_columns == []
 
 
-@pytest.mark.parametrize("how", ["similar only", "neighbours", "hard", "same inflated"])
+@pytest.mark.parametrize("how", ["similar only", "neighbours", "hard", "anchored", "same inflated"])
 def test_no_accuracy_is_claimed_from_other_pairs(how):
     items, truth = blobs()
     pairs = random_pairs(600, 400)
@@ -63,6 +63,7 @@ def test_no_accuracy_is_claimed_from_other_pairs(how):
         "similar only": Supervision(600, same=agreeing(pairs, truth)),
         "neighbours": answered(np.argsort(items[:, 0]).reshape(-1, 2), truth),
         "hard": answered(np.argsort(abs(items[:, 0] - 1.2))[random_pairs(300, 400)], truth),
+        "anchored": answered(np.column_stack([np.arange(8, 68), np.arange(60) % 8]), truth),
         "same inflated": answered(np.concatenate([agreeing(pairs, truth), pairs[:80]]), truth),
     }[how]
     found = diagnose(fitted(items, known), items, known, refits=2).held_out

@@ -166,6 +166,16 @@ def _why_no_accuracy(
         tested["together"] - tested["chance"],
         tested["extra_confidence"],
     )
-    if any(abs(g.mean()) > max(_STANDARD_ERRORS * g.sem(), _LEAST_GAP) for g in gaps_from_random):
+    if _reuses_items(known) or any(
+        abs(gap.mean()) > max(_STANDARD_ERRORS * gap.sem(), _LEAST_GAP) for gap in gaps_from_random
+    ):
         return "the pairs don't look as if they were drawn at random"
     return None
+
+
+def _reuses_items(known: Supervision) -> bool:
+    """Tell whether items recur far more than in random pairs, as they do in chosen questions."""
+    members = known.answers()[0].ravel()
+    uses = np.bincount(members)
+    expected = math.comb(len(members), 2) / len(known)
+    return np.sum(uses * (uses - 1)) / 2 > 2 * expected + _STANDARD_ERRORS * math.sqrt(expected + 1)
