@@ -101,11 +101,9 @@ METHODS: dict[str, Method] = {
     "spherepair": _clusterer("spherepair:SpherePair", needs_different=True),
     # Choosing the questions.
     "chosen-questions": _questioner("chosen:ChosenQuestions", scales_itself=True),
-    "random-questions": _questioner("at_random:RandomQuestions", scales_itself=True),
-    "explore-consolidate": _questioner(
-        "explore_consolidate:ExploreConsolidate", needs_classes=True
-    ),
-    "npu": _questioner("npu:NPU", needs_classes=True),
+    "random-questions": _questioner("chosen:RandomQuestions", scales_itself=True),
+    "explore-consolidate": _questioner("neighbourhoods:ExploreConsolidate", needs_classes=True),
+    "npu": _questioner("neighbourhoods:NPU", needs_classes=True),
     "cobras": _questioner("cobras:COBRAS"),
     # The floor and the ceilings.
     "majority": _clusterer("majority:Majority", ignores_pairs=True),
