@@ -93,14 +93,6 @@ def kmeans_on_other_rows() -> None:
             print(f"  {dataset:7} from {label:23}", *(f"{mean:5.1f}" for mean in means))
 
 
-def imsat_on_banana() -> None:
-    tasks = [draw_task("banana", trial) for trial in range(20)]
-    models = [imsat.IMSAT(random_state=task.seed).fit(task.X, task.known) for task in tasks]
-    n_constant = sum(not model.weights_[:-1].any() for model in models)
-    scores = [_accuracy(m.predict(task.test), task) for m, task in zip(models, tasks, strict=True)]
-    print(f"\nIMSAT on banana: {np.mean(scores):.1f}, with a constant optimum in {n_constant}/20")
-
-
 def _km2(task: Drawn) -> float:
     return kernel_mean.kernel_mean_prior(task.members, task.rows[2], "km2")
 
@@ -160,7 +152,6 @@ STUDIES = {
     "km2": km2_and_the_solvers_residue,
     "baselines": baselines_under_other_choices,
     "kmeans": kmeans_on_other_rows,
-    "imsat": imsat_on_banana,
 }
 
 if __name__ == "__main__":

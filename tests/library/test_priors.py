@@ -57,7 +57,11 @@ def test_sparse_rows_give_the_dense_estimate(draw):
 @pytest.mark.parametrize("method", ["km1", "km2"])
 def test_on_separable_classes_algorithm_1_finds_too_large_a_prior(method):
     # The pair members' largest share in the population is π_S/π, which it takes for π_S.
-    members, unlabeled = (np.repeat([[1.0], [-1.0]], n, axis=0) for n in ([490, 90], [700, 300]))
+    one_class = np.linspace(1, 2, 10)[:, None]
+    members, unlabeled = (
+        np.concatenate([one_class] * n_larger + [-one_class] * n_smaller)
+        for n_larger, n_smaller in ((49, 9), (35, 15))
+    )
     limit = (1 + np.sqrt(2 * 0.58 / 0.7 - 1)) / 2
     assert kernel_mean_prior(members, unlabeled, method) == pytest.approx(limit, abs=0.01)
 

@@ -65,7 +65,7 @@ def complete(rows: Matrix, pairs: Indices) -> tuple[Matrix, csr_array]:
     """Return M (d, d) and N (n, n), by alternating proximal steps from zero."""
     residuals = _Residuals(pairs, len(rows))
     first, second = rows[pairs[:, 0]], rows[pairs[:, 1]]
-    bilinear = np.zeros((rows.shape[1],) * 2)
+    bilinear: Matrix = np.zeros((rows.shape[1],) * 2)
     lipschitz = lipschitz_constant(first, second)
     shortfalls = np.ones(len(pairs))  # 1 - x'Mx' for each pair
     for _ in range(N_STEPS if lipschitz else 0):

@@ -34,7 +34,8 @@ class ITML(MetricClusterer):
         pairs, signs = signed_pairs(known)
         check_size("ITML", len(pairs), MAX_PAIRS, "pairs")
         check_size("ITML", X.shape[1], MAX_FEATURES, "features")
-        bounds = np.where(signs > 0, *distance_bounds(X[np.unique(pairs)]))
+        near, far = distance_bounds(X[np.unique(pairs)])
+        bounds = np.where(signs > 0, near, far)
         metric = learn_metric(X[pairs[:, 0]] - X[pairs[:, 1]], signs, bounds, TOLERANCE)
         if not np.isfinite(metric).all():
             raise FitError("ITML's metric overflowed. Scale the features.")

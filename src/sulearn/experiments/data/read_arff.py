@@ -42,10 +42,11 @@ def read(path: Path, source: dict[str, Any]) -> RawData:
 
     blocks, left_out = [], []
     for name in (name for name in columns if name not in unwanted):
+        values = None
         if name in date_formats:
             values = _as_days(columns[name], name, date_formats[name])
-        else:
-            values = None if kinds[name] == "STRING" else columns[name].astype(float)
+        elif kinds[name] != "STRING":
+            values = columns[name].astype(float)
         if values is None or np.isnan(values).all():
             left_out.append(name)
         else:
