@@ -73,13 +73,13 @@ start slurmctld -D -c
 start slurmd -D
 wait_for node_is_idle
 
-sulearn="$repository/.venv/bin/sulearn"
+PATH="$repository/.venv/bin:$PATH"
 cd "$scratch/slurm"
-"$sulearn" reproduce demo --workflow-profile slurm --slurm-no-account \
+sulearn reproduce demo --workflow-profile slurm --slurm-no-account \
   --slurm-status-command squeue --slurm-init-seconds-before-status-checks 5 "$@"
 submitted=$(squeue --noheader --states=COMPLETED | wc -l)
 cd "$scratch/local"
-"$sulearn" reproduce demo --cores 2 "$@"
+sulearn reproduce demo --cores 2 "$@"
 
 scores=(results/*/*/scores.csv results/*/measurements.csv)
 for file in "${scores[@]}"; do

@@ -1,3 +1,15 @@
+# Not `localrule: True`, which `use rule` does not pass on.
+localrules:
+    summarise_scores,
+    make_table,
+    plot_experiment,
+    rank_methods,
+    plot_losses,
+    write_report,
+    write_demo_report,
+    compare,
+
+
 rule summarise_scores:
     """Average over trials. The next rules run the same command for other outputs."""
     input:
@@ -8,7 +20,6 @@ rule summarise_scores:
         "results/{tree}{experiment}/summary.csv",
     log:
         "logs/summarise_scores/{tree}{experiment}.log",
-    localrule: True
     params:
         python=python,
         folder=lambda w: results_folder(w.experiment, w.tree),
@@ -63,7 +74,6 @@ rule plot_losses:
         "logs/plot_losses/{tree}{scope}figures.log",
     wildcard_constraints:
         scope="(demo-)?",
-    localrule: True
     params:
         python=python,
         folder=lambda w: results_folder(f"{w.scope}theory", w.tree),
@@ -87,7 +97,6 @@ rule write_report:
         "logs/write_report/{tree}{scope}report.log",
     wildcard_constraints:
         scope="(reproduction-)?",
-    localrule: True
     params:
         python=python,
         folders=for_report(lambda name, tree: [results_folder(name, tree)]),
@@ -116,7 +125,6 @@ rule compare:
     """List how the results in this folder differ from the committed record. It builds nothing."""
     log:
         "logs/compare.log",
-    localrule: True
     params:
         python=python,
         record=RECORD,
