@@ -47,7 +47,7 @@ def test_the_same_data_in_another_form_gives_the_same_model(sulearn):
     Path("items.csv").write_bytes(text.encode("utf-16"))
     pairs = read("pairs.csv").iloc[::-1, ::-1].to_csv(index=False, header=False, sep="\t")
     Path("pairs.csv").write_text(pairs + pairs.splitlines()[0] + "\n001\t001\n002\t002\n")
-    assert "1 repeated pair and 2 self-pairs" in sulearn(FIT).out
+    assert "1 repeated pair, 2 self-pairs" in sulearn(FIT).out
     assert Path("new").read_bytes() == Path("model").read_bytes()
 
 
@@ -63,11 +63,21 @@ def test_a_positive_example_names_the_class(fit):
     dwarf, _ = shortest_and_tallest()
     default = load_model("model").predict("items.csv")
     flipped = fit(f"--positive-example {dwarf}")
-    np.testing.assert_allclose(flipped["probability"], 1 - default["probability"], atol=1e-12)
+    assert np.abs(flipped["probability"] + default["probability"] - 1).mean() < 0.03
+
+
+def test_an_untypical_example_is_doubted_and_can_be_outvoted(sulearn):
+    dwarfs = pd.read_csv("labels.csv", dtype={"tag": str})[~is_tall()].sort_values("probability")
+    unpaired = dwarfs["tag"][~dwarfs["tag"].isin(read("pairs.csv").to_numpy().ravel())]
+    *typical, untypical = (f"--positive-example {tag}" for tag in unpaired.iloc[[0, 1, 2, -1]])
+    assert "labels 1 and -1 may be swapped" in sulearn(f"{FIT} --quiet {untypical}").err
+    assert sulearn(f"{FIT} --quiet --output labels.csv {untypical} {' '.join(typical)}").err == ""
+    assert np.mean((read("labels.csv")["label"] == "1") == ~is_tall()) > 0.9
 
 
 def test_a_known_prior_is_the_mean_probability(fit):
-    predictions = fit("--prior 25%")
+    predictions = fit("--prior 25% --output labels.csv")
+    assert np.mean((read("labels.csv")["label"] == "1") == ~is_tall()) > 0.9
     assert predictions["probability"].mean() == pytest.approx(0.25)
     assert np.mean((predictions["label"] == 1) == ~is_tall()) > 0.9
 
@@ -82,12 +92,13 @@ def test_an_example_that_contradicts_the_prior_is_refused(refusal):
     ("options", "tall_is_positive"),
     [
         ("--method su-squared", True),
+        ("--method su-squared --positive-example {dwarf}", False),
         ("--method su-logistic --prior 0.3", False),
         ("--method su-double-hinge --prior 0.7", True),
     ],
 )
 def test_su_losses(fit, options, tall_is_positive):
-    predictions = fit(options)
+    predictions = fit(options.format(dwarf=shortest_and_tallest()[0]))
     right = (predictions["label"] == 1) == (is_tall() == tall_is_positive)
     assert right.mean() > 0.75
     confidence = np.maximum(predictions["probability"], 1 - predictions["probability"])
@@ -108,12 +119,20 @@ def test_random_pairs_are_reported(sulearn):
         ("--id name", "column 'name'"),
         ("--pairs absent.csv", "absent.csv: No such file"),
         ("--pairs .", "Is a directory"),
-        ("--pairs answers.csv", "'tall' (row 2)"),
+        ("--pairs answers.csv", "--labels"),
         ("--ignore colour", "no column 'colour'"),
         ("--positive-example 7", "'7' is not in items.csv"),
         ("--prior 1.5", "between 0 and 1"),
         ("--method su-squared --prior 0.5", "equal size"),
         ("--method su-squared --pairing pick-a-row", "default method"),
+        ("--method su-squared --labels some.csv", "cannot use labels"),
+        ("--classes 1", "2 or more"),
+        ("--classes 3 --prior 0.3", "--prior is for two classes"),
+        ("--labels some.csv --positive-example 001", "--labels gives the classes names"),
+        ("--text-model some/model", "Name the column with --text"),
+        ("--output new", "name one file"),
+        ("--output answers.csv", "--overwrite"),
+        ("--report some.csv --labels some.csv", "would overwrite the input"),
         ("--method forest", "invalid choice"),
         ("--encoding klingon", "--encoding"),
         ("--model absent/new", "no folder"),
@@ -121,7 +140,9 @@ def test_random_pairs_are_reported(sulearn):
     ],
 )
 def test_mistakes(refusal, options, message):
+    read("answers.csv").head(9).to_csv("some.csv", index=False)
     assert message in refusal(f"{FIT} {options}")
+    assert not Path("new").exists()
 
 
 def test_too_few_pairs(refusal):

@@ -1,3 +1,5 @@
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -5,8 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from sulearn.cli import progress
+from sulearn.cli.arguments import parse_arguments
 from sulearn.cli.main import main
-from sulearn.tabular import progress
 
 FIT = "fit items.csv --pairs pairs.csv --id tag --model"
 PREDICT = "predict model items.csv --output"
@@ -46,19 +49,45 @@ def test_reproduce_gets_its_arguments_untouched(monkeypatch):
 
 def test_usage(sulearn, refusal):
     assert "required" in refusal("")
-    assert "--pairs" in refusal("fit items.csv")
+    assert "--pairs, --groups or --labels" in refusal("fit items.csv --id tag --model new")
     for command in ("--help", "fit --help", "predict --help", "--version"):
         outcome = sulearn(command)
         assert outcome.status == 0
         assert "sulearn" in outcome.out
 
 
-def test_long_work_shows_progress(monkeypatch, capsys):
+@pytest.mark.parametrize("command", ["fit", "predict", "ask", "example"])
+def test_help_ends_in_an_example_that_parses(sulearn, command):
+    example = sulearn(f"{command} --help").out.splitlines()[-1]
+    assert parse_arguments(shlex.split(example)[1:]).command == command
+    assert example in sulearn("--help").out
+
+
+def test_the_docs_and_the_commands_have_the_same_options(sulearn):
+    docs = Path(__file__).parents[2] / "docs"
+    pages = [
+        (docs / f"{name}.md").read_text("utf-8") for name in ("command-line", "files", "asking")
+    ]
+    usage = "".join(sulearn(f"{command} --help").out for command in ("fit", "predict", "ask"))
+    flags = set(re.findall(r"^  (--[a-z-]+)", usage, re.MULTILINE))
+    assert flags == set(re.findall(r"--[a-z][a-z-]+", "".join(pages)))
+
+
+def test_long_work_shows_a_share_done(example, sulearn, monkeypatch):
     monkeypatch.setattr(progress, "_DELAY", 0)
-    for show in (True, False):
-        with progress.elapsed_time("Reading", show):
-            pass
-        assert ("Reading: 00:" in capsys.readouterr().err) == show
+    monkeypatch.setattr(progress, "_LOG_INTERVAL", 0)
+    shares = list(map(int, re.findall(r"Sampling: (\d+)% done", sulearn(f"{FIT} new").err)))
+    assert len(set(shares)) > 10
+    assert shares == sorted(shares)
+    assert sulearn(f"{FIT} new --quiet").err == ""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_one_line_of_error(tmp_path):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "sulearn", "example", tmp_path]
+        process = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (process.returncode, process.stderr) == (1, "sulearn: error: No space left on device.\n")
 
 
 def test_the_module_passes_on_the_exit_status():

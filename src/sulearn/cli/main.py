@@ -39,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         _say("error", "Out of memory. Use fewer rows or columns.")
     except OSError as error:
-        _say("error", f"{error.filename}: {error.strerror}." if error.filename else error)
+        where = f"{error.filename}: " if error.filename else ""
+        _say("error", f"{where}{error.strerror}." if error.strerror else error)
         _drop_unwritable_output()
     except (ValueError, FitError) as error:
         _say("error", error)
