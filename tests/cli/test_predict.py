@@ -1,3 +1,4 @@
+import json
 import shutil
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
+from scipy.special import softmax
 
 from sulearn.tabular.model_file import load_model
 
@@ -42,6 +44,29 @@ def test_python_predicts_exactly_the_same():
         pd.testing.assert_frame_equal(
             model.predict(items), expected, check_exact=True, check_dtype=False
         )
+
+
+def test_the_documented_formula_gives_the_probabilities():
+    file, items = np.load("model"), pd.read_csv("items.csv")
+    description = json.loads(file["model.json"])
+    items["sown"] = (pd.to_datetime(items["sown"]) - pd.Timestamp("1899-12-30")).dt.days
+    features = []
+    for column in description["encoder"]["columns"]:
+        cells = items[column["name"]]
+        if column["form"] == "category":
+            features += [cells.fillna("") == category for category in column["categories"]]
+        else:
+            features += [cells.fillna(column["fill"])] + [cells.isna()] * column["marks_gaps"]
+    x = np.column_stack(features).astype(float)
+    z = file["gain"] * np.arcsinh((x - file["center"]) / file["width"]) - file["offset"]
+    bumps = np.exp(-((z[:, None] - file["knots"][:, None]) ** 2) / 2)
+    distances = ((z[:, None] - file["landmarks"]) ** 2).sum(axis=2)
+    kernels = np.exp(-file["gammas"][:, None] * distances[:, None])
+    scores = file["intercept"] + z @ file["coef"]
+    scores += np.tensordot(bumps, file["bump_coef"]) + np.tensordot(kernels, file["dual_coef"])
+    probabilities = softmax(np.pad(scores, ((0, 0), (1, 0))) + description["offsets"], axis=1)
+    positive = probabilities[:, description["classes"].index(1)]
+    np.testing.assert_allclose(positive, read_labels("labels.csv")["probability"], rtol=1e-7)
 
 
 def test_a_data_frame_keeps_its_index_and_its_empty_rows():

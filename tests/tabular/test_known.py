@@ -176,6 +176,16 @@ def test_groups_are_never_taken_for_pairs(known_from, header, prefix):
     assert [group.tolist() for group in groups] == [[0, 3, 6], [1, 4, 7], [2, 5, 8]]
 
 
+def test_a_data_frames_row_numbers_are_no_ids(known_from):
+    pairs = pd.DataFrame({"left": range(1, 9), "right": range(21, 29)})
+    labels = pd.DataFrame({"parcel": [5, 6], "kind": ["a", "b"]})
+    known = known_from(pairs=pairs.to_csv(), labels=labels.to_csv()).supervision
+    assert (known.same.tolist(), known.labels) == (
+        (pairs - 1).to_numpy().tolist(),
+        {4: "a", 5: "b"},
+    )
+
+
 def test_pairs_around_a_few_items_are_still_pairs(known_from):
     content = "id1,id2\n" + "".join(f"{i},{i % 3 + 1}\n" for i in range(11, 20))
     assert len(known_from(pairs=content).supervision.same) == 9

@@ -58,7 +58,9 @@ def read_listing(
         header = sheet.header(max(reversed(range(len(headings))), key=n_named.__getitem__))
     else:
         header = body.require_rows().header(-1)
-    return Listing(body.under(header), headings, known)
+    # A data frame is saved with its row numbers, which may pass for ids, in an unnamed column.
+    named = {j: share for j, share in known.items() if j < len(header.names) and header.names[j]}
+    return Listing(body.under(header), headings, named if len(named) > 1 else known)
 
 
 def names_a_pair(first: str, second: str) -> bool:

@@ -128,7 +128,7 @@ class TableModel:
             If a category was not seen in fitting, or a file repeats an id.
         """
         if not isinstance(items, pd.DataFrame):
-            blocks = self.predict_blocks(Path(items), id_column, options, accept_changes)
+            blocks = self.predict_blocks(items, id_column, options, accept_changes)
             return pd.concat(blocks, ignore_index=True)
         table, id_column = Table.of_frame(items), id_column or self.id_column
         labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits))
@@ -139,20 +139,20 @@ class TableModel:
 
     def predict_blocks(
         self,
-        path: Path,
+        path: str | PathLike[str],
         id_column: str | None = None,
         options: ReadOptions | None = None,
         accept_changes: bool = False,
     ) -> Iterator[pd.DataFrame]:
         """Yield ``predict``'s result in parts. The checks of the whole file follow the last."""
-        key, stated = id_column or self.id_column, options or ReadOptions()
+        file, key, stated = Path(path), id_column or self.id_column, options or ReadOptions()
 
         def reread() -> Iterator[Table]:
-            return read_blocks(path, [key], stated) if path.is_file() else iter(())  # not a pipe
+            return read_blocks(file, [key], stated) if file.is_file() else iter(())  # not a pipe
 
         labeller, repeats = _Labeller(self, ValueReader(stated, self.habits, reread)), RepeatWatch()
         last = None
-        for table in read_blocks(path, [key], stated):
+        for table in read_blocks(file, [key], stated):
             if len(table):
                 last, ids = table, read_ids(table, key)
                 repeats.add(ids)
