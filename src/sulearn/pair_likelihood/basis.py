@@ -23,7 +23,8 @@ _MAX_LINEAR_COLUMNS = 10_000
 _MAX_OWN_WEIGHTS = 500
 _MAX_CURVES = 100
 
-_N_COMPONENTS = 150
+_N_COMPONENTS = 150  # and twice as many with embeddings
+_USUAL_BREADTH = 5.0  # the square root of a usual table's effective number of components
 _KNOTS = np.linspace(-2.0, 2.0, 5)
 _FEATURES_PER_CURVE = 3
 _GAMMAS = np.array([1.0, 8.0])  # over the mean squared distance between rows
@@ -45,6 +46,8 @@ class Basis:
     linear : bool
         Leave out the curves and the kernels. Sparse rows need this.
     rng : Generator
+    embedded : bool array of shape (n_columns,), optional
+        The columns that mean nothing alone, being part of a text's or a list's vector.
 
     Attributes
     ----------
@@ -52,22 +55,37 @@ class Basis:
         Each feature's block, and the one column that it depends on or else ``NO_COLUMN``.
     """
 
-    def __init__(self, rows: Features, linear: bool, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        rows: Features,
+        linear: bool,
+        rng: np.random.Generator,
+        embedded: np.ndarray | None = None,
+    ) -> None:
         variances = column_variances(rows)
         by_variance = np.argsort(-variances.round(9), kind="stable")[: np.count_nonzero(variances)]
         self._n_columns = rows.shape[1]
 
         self._kept = by_variance[:_MAX_LINEAR_COLUMNS]
-        components = _components(rows[:, self._kept], rng)
-        own = self._kept[:_MAX_OWN_WEIGHTS]
-        own_map = np.eye(len(self._kept), len(own)) / np.sqrt(variances[own].sum())
+        places = (
+            np.flatnonzero(~embedded[self._kept])
+            if embedded is not None
+            else np.arange(len(self._kept))
+        )
+        limit = _N_COMPONENTS * (1 if len(places) == len(self._kept) else 2)
+        components = _components(rows[:, self._kept], limit, rng)
+        # Among many equal components each is faint, and a clear class needs larger weights.
+        spectrum = (rows[:, self._kept] @ components).var(axis=0)
+        components *= max(1, spectrum.sum() / np.linalg.norm(spectrum) / _USUAL_BREADTH)
+        own = self._kept[places[:_MAX_OWN_WEIGHTS]]
+        own_map = (self._kept[:, None] == own) / np.sqrt(variances[own].sum())
         self._linear_map = np.hstack([components, own_map])
         labels = [(COMPONENTS, NO_COLUMN)] * components.shape[1] + [(COLUMNS, j) for j in own]
 
         numeric = [] if linear else [j for j in own if _can_curve(rows[:, j])]
         self._curved = np.array(numeric[:_MAX_CURVES], dtype=int)
         curves = [_principal(bump(rows[:, [j]], _KNOTS), _FEATURES_PER_CURVE) for j in self._curved]
-        self._curve_map = block_diag(np.empty((0, 0)), *curves) / np.sqrt(len(own))
+        self._curve_map = block_diag(np.empty((0, 0)), *curves) / np.sqrt(max(len(own), 1))
         for j, curve in zip(self._curved, curves, strict=True):
             labels += [(CURVES, j)] * curve.shape[1]
 
@@ -169,10 +187,10 @@ def _principal(features: Matrix, limit: int) -> Matrix:
     return axes[:, ::-1][:, :count] / np.sqrt(variances.sum())
 
 
-def _components(rows: Features, rng: np.random.Generator) -> Matrix:
-    if rows.shape[1] <= _N_COMPONENTS and not sparse.issparse(rows):
-        return _principal(rows, _N_COMPONENTS)
-    rank = min(_N_COMPONENTS, *rows.shape)
+def _components(rows: Features, limit: int, rng: np.random.Generator) -> Matrix:
+    if rows.shape[1] <= 2 * limit and not sparse.issparse(rows):
+        return _principal(rows, limit)
+    rank = min(limit, *rows.shape)
     span = randomized_svd(rows, rank, n_iter=2, random_state=rng.integers(2**31))[2].T
     return span @ _principal(rows @ span, rank)
 

@@ -229,6 +229,7 @@ class PairLikelihoodClassifier(PairEstimator):
             rng.permutation(population),
             class_range,
             self.kernel == "linear",
+            self.encoder_.embedded_ if self.encoder_ else None,
             self.pairing,
             rng,
             self._report,

@@ -41,6 +41,7 @@ def fit_facts(
     sample: Indices,
     class_range: tuple[int, int],
     linear: bool,
+    embedded: np.ndarray | None,
     pairing: str,
     rng: np.random.Generator,
     report: Callable[[str, float], None],
@@ -54,7 +55,7 @@ def fit_facts(
     rows = scaling.transform(X[graph.rows])
     if not column_variances(rows).any():
         raise UnusableDataError("Every column is constant, so no rows can be told apart.")
-    basis = Basis(rows, linear or sparse.issparse(X), rng)
+    basis = Basis(rows, linear or sparse.issparse(X), rng, embedded)
     features = basis.transform(rows)
 
     def features_of(rows: Indices) -> Matrix:

@@ -18,13 +18,15 @@ from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
 
 # The mean and standard deviation of each block's log scale.
 _BLOCK_PRIORS = {
-    basis.COMPONENTS: (0.25, 1.2),
-    basis.COLUMNS: (-0.3, 1.0),
-    basis.CURVES: (-0.3, 1.0),
-    basis.WIDE_KERNEL: (0.5, 1.2),
-    basis.NARROW_KERNEL: (0.0, 1.2),
-    basis.CLUSTERS: (0.0, 1.2),
+    basis.COMPONENTS: (0.25, 1.1),
+    basis.COLUMNS: (-0.3, 0.9),
+    basis.CURVES: (-0.3, 0.9),
+    basis.WIDE_KERNEL: (0.5, 1.1),
+    basis.NARROW_KERNEL: (0.0, 1.1),
+    basis.CLUSTERS: (0.0, 1.1),
 }
+_TIE = 0.75
+_COMMON_PRIOR = (0.0, 0.5)
 _COLUMN_PRIOR = (0.0, 1.7)
 # At a tilt of one, a block's faintest components count as much as its leading ones.
 _TILT_PRIOR = (0.2, 0.35)
@@ -33,12 +35,14 @@ _TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL, basis.CLUST
 _BALANCE_PRIOR = 2.0
 # A rough figure for the likelihood's curvature in one row's score. It only sets step sizes.
 ROW_CURVATURE = 0.05
+_HEADROOM = 4.0
 
 
 class Draw(NamedTuple):
     """The parameters at one position of each chain, and the log density's gradient there."""
 
     weights: Matrix  # (n_chains, n_classes, n_features)
+    steadied: Matrix
     variances: Matrix  # of the weights' prior
     sharpness: Vector
     habits: Matrix
@@ -87,7 +91,7 @@ class Posterior:
         self._curvature = (per_row * energy * np.maximum(1, copies / 8)).astype(np.float32)
 
         loadings, self._scale_mean, self._scale_deviation = _scale_terms(
-            layout.blocks, layout.columns, energy
+            layout.blocks, layout.columns, energy, n_classes
         )
         self._loadings = loadings.astype(np.float32)
         stiffness = 3 + 0.6 * (n_classes - 1) * (loadings**2).sum(axis=0)
@@ -102,9 +106,13 @@ class Posterior:
     def position(self, weights: Matrix, bias: Matrix, habits: Vector) -> Matrix:
         """Place the chains at ``weights``, of shape (n_classes, n_features), each with its bias."""
         weights, bias = 2 * self._contrasts.T @ weights, 2 * bias @ self._contrasts
-        # Each block starts at the scale of its weights, which the chains would be slow to reach.
-        terms = np.zeros(len(self._scale_mean))
+        # Under scales too small for them, the weights would dissolve before the scales had grown.
         variances = np.exp(2 * self._loadings @ self._scale_mean)
+        ratio = np.mean((weights @ self._transposed) ** 2) / (
+            variances @ self._features.var(axis=0)
+        )
+        growth = max(1.0, _HEADROOM * float(ratio))
+        terms, variances = np.eye(len(self._scale_mean))[0] * np.log(growth) / 2, growth * variances
         coordinates = weights * np.sqrt(1 / variances + self._curvature)
         balance = bias / _sharpness((weights @ self._transposed)[None])
         rest = [
@@ -148,7 +156,17 @@ class Posterior:
         ]
         by_coordinate = (by_weight * units - share[:, None] * coordinates).reshape(n_chains, -1)
         force = np.hstack([by_coordinate, np.hstack(by_rest) * self._units], dtype=np.float32)
-        return Draw(self._contrasts @ weights, variances, sharpness, habits, at, force)
+        # The force averages to zero, and adding it cancels most of the weights' random spread.
+        steadied = weights + units * by_coordinate.reshape(weights.shape)
+        return Draw(
+            self._contrasts @ weights,
+            self._contrasts @ steadied,
+            variances,
+            sharpness,
+            habits,
+            at,
+            force,
+        )
 
 
 def _sharpness(centered: Matrix) -> Vector:
@@ -157,10 +175,10 @@ def _sharpness(centered: Matrix) -> Vector:
 
 
 def _scale_terms(
-    blocks: Indices, columns: Indices, energy: Vector
+    blocks: Indices, columns: Indices, energy: Vector, n_classes: int
 ) -> tuple[Matrix, Vector, Vector]:
     """Return how much each term adds to each weight's log σ, and the terms' prior moments."""
-    terms = []
+    terms = [(np.ones(len(blocks)), *_COMMON_PRIOR)]
     for block in np.unique(blocks):
         inside = blocks == block
         terms.append((inside, *_BLOCK_PRIORS[block]))
@@ -171,4 +189,6 @@ def _scale_terms(
         (columns == j, *_COLUMN_PRIOR) for j in np.unique(columns[columns != basis.NO_COLUMN])
     ]
     loadings, means, deviations = (np.array(part, np.float64) for part in zip(*terms, strict=True))
+    # Each of many classes has needs of its own, so scales that they share must not be too choosy.
+    deviations[1:] /= (n_classes - 1) ** _TIE
     return loadings.T, means, deviations

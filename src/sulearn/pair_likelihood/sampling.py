@@ -42,10 +42,12 @@ def sample_posterior(
 ) -> list[Draw]:
     """Run the chains side by side, or raise FitError if the dynamics are unstable."""
     momentum = np.zeros_like(position)
-    draws, temperatures = [], []
+    draws, temperatures, recent = [], [], []
     for step in range(1, n_steps + 1):
         draw = posterior(position)
+        recent.append(draw.steadied)
         if step % _STEPS_PER_DRAW == 0:
+            draw, recent = draw._replace(steadied=np.mean(recent, axis=0)), []
             report(step / n_steps)
             if step > _WARM_UP * n_steps:
                 draws.append(draw)
@@ -78,7 +80,7 @@ def average(draws: list[Draw], features: Matrix) -> Estimate:
 
     # Dividing by the sharpness keeps a few steep draws from outvoting the rest.
     votes = 1 / every(lambda draw: draw.sharpness)
-    weights = np.tensordot(votes / votes.sum(), every(lambda draw: draw.weights)[each, orders], 1)
+    weights = np.tensordot(votes / votes.sum(), every(lambda draw: draw.steadied)[each, orders], 1)
     slope, bias = _match(weights @ features.T, mean)
     shares = every(lambda draw: draw.at.shares)[each, orders]
     habits = every(lambda draw: draw.habits)

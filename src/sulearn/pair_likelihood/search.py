@@ -63,10 +63,9 @@ class Search:
         if shown is not None and len(shown) == fewest:
             best = self.fit(shown)
         else:
-            # Of random pairs about one in K is the same, and far fewer classes explain them badly.
-            n_same, n_different = self._graph.answered[:, 2:].sum(axis=0)
-            hint = round((1 + n_same + n_different) / (1 + n_same + len(self._graph.links)))
-            firsts = {fewest, int(np.clip(hint, fewest, most))}
+            # Far too few classes may explain the facts no better than two do.
+            counts = np.clip([fewest, *self._proposals.likely_counts()], fewest, most)
+            firsts = {fewest, *counts[counts > fewest + _PATIENCE].tolist()}
             ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
             best = max(ladders, key=lambda candidate: candidate.evidence)
         if fewest == most == 2:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.pair_likelihood.anchors import Anchors, find_anchors
-from sulearn.pair_likelihood.basis import Basis
+from sulearn.pair_likelihood.basis import COMPONENTS, Basis
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.pair_likelihood.search import Search
 
@@ -58,10 +58,10 @@ def _search_axes(nodes: Matrix, basis: Basis, pairs: Indices, signs: Vector) -> 
     # The sampler learns which columns matter. Here, those on which partners clearly agree do.
     merit = np.maximum(z_scores - 2, 0) * (basis.columns >= 0) / (variances + 1e-3)
     scales = np.sqrt(_BLOCK_SCALES[basis.blocks] ** 2 + 4 * merit / max(merit @ variances, 1))
-    used = np.flatnonzero(scales)
+    used, n_axes = np.flatnonzero(scales), max(_N_AXES, np.sum(basis.blocks == COMPONENTS))
     scaled = nodes[:, used] * scales[used].astype(np.float32)
-    axes = np.zeros((len(scales), min(_N_AXES, len(used))), np.float32)
-    axes[used] = scales[used, None] * np.linalg.eigh(scaled.T @ scaled)[1][:, -_N_AXES:]
+    axes = np.zeros((len(scales), min(n_axes, len(used))), np.float32)
+    axes[used] = scales[used, None] * np.linalg.eigh(scaled.T @ scaled)[1][:, -n_axes:]
     return axes
 
 
