@@ -13,7 +13,7 @@ from sulearn.pair_likelihood.answer_classes import AnswerClasses
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.supervision import Supervision
 
-_LEAST_MEMBERS = 3
+_LEAST_MEMBERS = 1
 _LEAST_PLACED = 0.6  # of the nodes
 _MOST_ERROR = 0.1
 
