@@ -55,7 +55,7 @@ experiments:
        supervised, supervised-rbf, supervised-boosting, km1, km2]
     settings: [*usual]
     test_rows: &each_class {least_per_class: 100, most_per_class: 1000}
-    trials: 20
+    trials: 5
 
   robustness: &robustness
     layout: robustness
@@ -69,7 +69,7 @@ experiments:
       - {<<: *usual, opposite_partners: [0.05, 0.1, 0.2]}
       - {<<: *usual, pairing: pick-a-row}
     test_rows: *each_class
-    trials: 10
+    trials: 3
 
   hard-cases: &hard-cases
     layout: by-setting
@@ -83,7 +83,7 @@ experiments:
       - {<<: *usual, pairing: pick-a-row}
       - {<<: *usual, larger_share: [0.2, 0.5]}
     test_rows: *each_class
-    trials: 10
+    trials: 3
 
   answers: &answers
     layout: answers
@@ -130,7 +130,7 @@ experiments:
     datasets: &bundled [breast-cancer, digits, generated-waveform]
     settings:
       - &small {prior: 0.7, n_pairs: 80, n_unlabeled: 100}
-    trials: 5
+    trials: 3
 
   demo-figure4:
     <<: *figure4
@@ -156,9 +156,14 @@ experiments:
   demo-benchmark:
     <<: *benchmark
     datasets: *bundled
+    methods:  # the paper's baselines are in demo-table4
+      [pair-likelihood, su-squared, su-double-hinge, kmeans, cop-kmeans, pck-means, mpck-means,
+       constrained-spectral, constrained-mixture, rca, kernel-cca, nsu, pair-likelihood-linear,
+       majority, su-squared-true-prior, su-corrected, su-kernel,
+       supervised, supervised-rbf, supervised-boosting, km2]
     settings: [*small]
     test_rows: {least_per_class: 100, most_per_class: 300}
-    trials: 5
+    trials: 3
 
   demo-robustness:
     <<: *robustness
@@ -170,7 +175,7 @@ experiments:
       - {<<: *medium, random_partners: [0.1, 0.2]}
       - {<<: *medium, opposite_partners: [0.1, 0.2]}
       - {<<: *medium, pairing: pick-a-row}
-    trials: 3
+    trials: 2
 
   demo-hard-cases:
     <<: *hard-cases
@@ -178,7 +183,8 @@ experiments:
     settings:
       - {<<: *medium, prior: [0.5, 0.7, 0.9]}
       - {<<: *medium, pairing: pick-a-row}
-    trials: 3
+      - {<<: *medium, larger_share: 0.2}
+    trials: 2
 
   demo-answers:
     <<: *answers
