@@ -48,6 +48,12 @@ def test_the_same_data_in_another_form_gives_the_same_model(sulearn):
     pairs = read("pairs.csv").iloc[::-1, ::-1].to_csv(index=False, header=False, sep="\t")
     Path("pairs.csv").write_text(pairs + pairs.splitlines()[0] + "\n001\t001\n002\t002\n")
     assert "1 repeated pair, 2 self-pairs" in sulearn(FIT).out
+    new, old = (load_model(name).predict("new_items.csv") for name in ("new", "model"))
+    pd.testing.assert_frame_equal(new, old, check_exact=True)
+
+
+def test_the_same_files_give_the_same_bytes(fit):
+    fit()
     assert Path("new").read_bytes() == Path("model").read_bytes()
 
 
@@ -70,7 +76,7 @@ def test_an_untypical_example_is_doubted_and_can_be_outvoted(sulearn):
     dwarfs = pd.read_csv("labels.csv", dtype={"tag": str})[~is_tall()].sort_values("probability")
     unpaired = dwarfs["tag"][~dwarfs["tag"].isin(read("pairs.csv").to_numpy().ravel())]
     *typical, untypical = (f"--positive-example {tag}" for tag in unpaired.iloc[[0, 1, 2, -1]])
-    assert "labels 1 and -1 may be swapped" in sulearn(f"{FIT} --quiet {untypical}").err
+    assert "the labels may be swapped" in sulearn(f"{FIT} --quiet {untypical}").err
     assert sulearn(f"{FIT} --quiet --output labels.csv {untypical} {' '.join(typical)}").err == ""
     assert np.mean((read("labels.csv")["label"] == "1") == ~is_tall()) > 0.9
 

@@ -50,6 +50,11 @@ def test_the_classes_are_found_and_numbered_by_size(sulearn):
     assert np.mean(out["label"] == 1 + TRUTH) > 0.97
 
 
+def test_examples_name_one_of_three_classes(sulearn):
+    sulearn(f"{FIT} --pairs pairs.csv --positive-example t170 --positive-example t171")
+    assert np.mean(pd.read_csv("out.csv")["label"] == np.array([2, 3, 1])[TRUTH]) > 0.97
+
+
 def test_their_number_can_be_fixed(sulearn):
     sulearn(f"{FIT} --pairs pairs.csv --classes 2")
     assert list(pd.read_csv("out.csv")) == ["id", "label", "probability"]

@@ -95,6 +95,7 @@ def test_useless_columns_are_left_out_with_a_reason():
         "name": ([f"{words[i]}, Mr. {words[N + i]} {words[-i]}" for i in range(N)], "names"),
         "place": ([f"tray {i}, row {i % 7}, cell {i % 5}" for i in range(N)], "codes"),
         "email": ([f"{word}@example.org" for word in words[:N]], "codes"),
+        "account": ([f"{i:06}" for i in rng.permutation(N)], "codes"),
         "row": (np.arange(N), "numbers the rows"),
         "customer_id": (rng.permutation(N), "an id"),
         "site": ("north", "the same"),
@@ -176,7 +177,7 @@ def test_any_damage_to_the_state_is_a_value_error(mixed):
     ],
 )
 def test_a_changed_frame_is_refused_by_name(mixed, change, message):
-    encoder = FrameEncoder(ignore=["note"]).fit(mixed)
+    encoder = FrameEncoder(ignore="note").fit(mixed)
     with pytest.raises(ValueError, match=message):
         encoder.transform(change(mixed))
 

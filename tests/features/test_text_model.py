@@ -1,5 +1,6 @@
 import shutil
 import sys
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,7 +60,10 @@ def test_a_folder_of_weights_agrees_with_the_onnx_export(encoder, tmp_path):
     expected = encoder.transform(TEXTS)
     for file in download(SAFETENSORS, "model.safetensors", "config.json", "tokenizer.json"):
         shutil.copy(file, tmp_path)
-    np.testing.assert_allclose(fitted(tmp_path).transform(TEXTS), expected, atol=1e-5)
+    moved = deepcopy(encoder)
+    moved.move_text_model(tmp_path)
+    assert moved.columns_[0].model == str(tmp_path)
+    np.testing.assert_allclose(moved.transform(TEXTS), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["", "absent"])

@@ -118,7 +118,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("learning").add_argument
     add("--classes", type=partial(_whole, 2), metavar="N", help="how many (default: find out)")
     add("--positive-example", metavar="ID", action="append", default=[],
-        help="an item whose class gets label 1, of two classes; repeat it for more")  # fmt: skip
+        help="an item whose class gets label 1; repeat it for more")  # fmt: skip
     add("--prior", type=_share, metavar="SHARE", help="the known share of label 1, such as 0.3")
     add("--method", choices=METHODS, default=METHODS[0], help="default: %(default)s")
     add("--pairing", choices=PAIRINGS, default=PAIRINGS[0],
@@ -136,6 +136,7 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     add("items", type=Path, metavar="ITEMS", help=_ITEMS)
     add("--output", type=Path, required=True, metavar="FILE", help=f"a {_TABLE_FORMATS} to write")
     add("--id", metavar="COLUMN", help="the id column, if its name has changed since fitting")
+    add("--text-model", metavar="NAME", help="the text model, if it has moved since fitting")
     add("--accept-changes", action="store_true",
         help="go on even if a column is blank, or looks changed in unit or scale")  # fmt: skip
     _add_writing(add)

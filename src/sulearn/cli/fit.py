@@ -4,13 +4,15 @@ import argparse
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 from sulearn.cli import summary
 from sulearn.cli.inputs import build_encoder, load_items, load_known
 from sulearn.cli.progress import erase_progress
 from sulearn.labelling.request import Request
 from sulearn.tabular.model_file import save_model
-from sulearn.tabular.output import check_output, write_table
+from sulearn.tabular.output import Kind, check_output, write_table
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -56,7 +58,11 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
     tables = (arguments.items, arguments.pairs, arguments.groups, arguments.labels)
-    named = {"model": arguments.model, "labels": arguments.output, "page": arguments.report}
+    named: dict[Kind, Path] = {
+        "model": arguments.model,
+        "labels": arguments.output,
+        "page": arguments.report,
+    }
     outputs = {kind: path for kind, path in named.items() if path}
     for kind, path in outputs.items():
         check_output(path, kind, tables, arguments.overwrite)
@@ -69,9 +75,9 @@ def _keeping_warnings() -> Iterator[list[str]]:
     """Collect the warnings for the report, and still show each at once."""
     kept, show = [], warnings.showwarning
 
-    def keep(message: Warning | str, *where: object) -> None:
+    def keep(message: Warning | str, *where: Any, **more: Any) -> None:
         kept.append(str(message))
-        show(message, *where)
+        show(message, *where, **more)
 
     with warnings.catch_warnings():
         warnings.showwarning = keep

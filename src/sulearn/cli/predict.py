@@ -17,6 +17,8 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = [arguments.model, arguments.items]
     check_output(arguments.output, "labels", inputs, arguments.overwrite)
     model = load_model(arguments.model)
+    if arguments.text_model:
+        model.encoder.move_text_model(arguments.text_model)
     counts: Counter = Counter()
 
     def blocks() -> Iterator[pd.DataFrame]:

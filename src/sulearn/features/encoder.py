@@ -1,7 +1,7 @@
 """Turn a data frame into a matrix, in the same way at fitting and ever after."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from sulearn.features.columns import Category, Column, Date, Number, Vectors
 from sulearn.features.embedded_text import EmbeddedText
 from sulearn.features.hashed_text import HashedText
 from sulearn.features.kinds import learn_column
+from sulearn.features.progress import log_share
 
 MAX_FEATURES = 5_000
 
@@ -69,23 +70,25 @@ class FrameEncoder:
         ignore: Collection[Hashable] = (),
         text_model: str | None = None,
     ) -> None:
-        self.categorical = categorical
-        self.text = text
-        self.ignore = ignore
+        self.categorical, self.text, self.ignore = (
+            [names] if isinstance(names, str) else list(names)
+            for names in (categorical, text, ignore)
+        )
         self.text_model = text_model
 
     def fit(self, frame: pd.DataFrame, y: Any = None) -> Self:
         """Decide what each column holds. ``y`` is ignored, and is there for pipelines."""
         told = dict.fromkeys(self.categorical, "category") | dict.fromkeys(self.text, "text")
         _check_columns(frame, [*told, *self.ignore, *frame.columns])
-        learned = {
-            name: "ignored, as asked"
-            if name in self.ignore
-            else learn_column(cells, told.get(name), self.text_model)
-            for name, cells in frame.items()
-        }
-        self.columns_ = [column for column in learned.values() if isinstance(column, Column)]
-        self.left_out_ = {name: why for name, why in learned.items() if isinstance(why, str)}
+        self.columns_, self.left_out_ = [], dict.fromkeys(self.ignore, "ignored, as asked")
+        for n_done, (name, cells) in enumerate(frame.items(), start=1):
+            if name not in self.left_out_:
+                learned = learn_column(cells, told.get(name), self.text_model)
+                if isinstance(learned, Column):
+                    self.columns_.append(learned)
+                else:
+                    self.left_out_[name] = learned
+            log_share("Examining the columns", n_done / frame.shape[1])
         self._check_width()
         return self
 
@@ -106,6 +109,13 @@ class FrameEncoder:
         categories = (column for column in self.columns_ if isinstance(column, Category))
         counts = {c.name: int(np.sum(c.find(frame[c.name]) < 0)) for c in categories}
         return {name: count for name, count in counts.items() if count}
+
+    def move_text_model(self, text_model: str) -> None:
+        """Look for the fitted text model under another name, or in another folder."""
+        self.columns_ = [
+            replace(column, model=str(text_model)) if isinstance(column, EmbeddedText) else column
+            for column in self.columns_
+        ]
 
     @property
     def n_features_(self) -> int:
@@ -159,7 +169,7 @@ class FrameEncoder:
             columns = []
             for position, entry in enumerate(data["columns"]):
                 kind = _STORED[entry["form"]]
-                values = (
+                values: Any = (
                     entry[f.name] if f.name in entry else arrays[f"column{position}_{f.name}"]
                     for f in fields(kind)
                 )
@@ -169,7 +179,9 @@ class FrameEncoder:
             raise ValueError(f"The list of columns is incomplete or invalid: {error}.") from error
 
     def _for_each_feature(self, attribute: str, dtype: type) -> np.ndarray:
-        values = np.fromiter((getattr(column, attribute) for column in self.columns_), dtype)
+        values: np.ndarray = np.fromiter(
+            (getattr(column, attribute) for column in self.columns_), dtype
+        )
         return values.repeat([column.width for column in self.columns_])
 
     def _check_width(self) -> None:

@@ -55,6 +55,8 @@ def _read_quantities(cells: pd.Series, first: object) -> tuple[type[Number], Vec
     if cells.dtype.kind == "M" or inferred in _DATES:
         return Date, Date.read(cells)
     # Strings are numbers or dates only if all of them are, as when pandas was not told to parse.
+    if cells.head(_SAMPLE).astype("string").str.fullmatch(r"0\d+").any():
+        return None  # codes, such as postcodes
     kind = Date if re.match(r"\d{4}-\d\d-\d\d", str(first)) else Number
     with suppress(ValueError):
         kind.read(cells.head(_SAMPLE))

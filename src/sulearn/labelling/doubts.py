@@ -40,7 +40,7 @@ def _about_names(classifier: PairLikelihoodClassifier, request: Request) -> Iter
         if classifier.names_in_doubt_:
             yield (
                 "The positive examples are too few or too untypical to settle which class is "
-                "theirs, so labels 1 and -1 may be swapped. Name more typical items, each with "
+                "theirs, so the labels may be swapped. Name more typical items, each with "
                 "its own --positive-example."
             )
     elif classifier.names_in_doubt_:

@@ -69,7 +69,9 @@ def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: 
     if prior is not None:
         check_prior(prior, classifier.prior_, classifier.prior_reliable_)
 
-    scored, probabilities = copy(classifier), classifier.label_probabilities_
+    # An SU loss takes the place of the copy's model, so that the checks rank its columns.
+    scored: Any = copy(classifier)
+    probabilities = classifier.label_probabilities_
     if request.uses_su_loss:
         request.check_share(shares[1])
         features = encoder.transform(items.frame)

@@ -35,7 +35,7 @@ class Request:
         if self.two_class_option and self.n_classes not in (None, 2):
             raise ValueError(
                 f"{self.two_class_option} is for two classes, but --classes is {self.n_classes}. "
-                "Leave one out; --labels can name any number of classes."
+                "Leave one out."
             )
         if self.uses_su_loss and self.pairing not in ("auto", "matched"):
             raise ValueError(
@@ -51,13 +51,10 @@ class Request:
 
     @property
     def two_class_option(self) -> str | None:
-        """An option that was given, and that speaks of the labels 1 and -1."""
-        given = {
-            f"--method {self.method}": self.uses_su_loss,
-            "--prior": self.prior is not None,
-            "--positive-example": self.positive_examples,
-        }
-        return next((option for option, is_given in given.items() if is_given), None)
+        """An option that was given, and that makes sense only for two classes."""
+        if self.uses_su_loss:
+            return f"--method {self.method}"
+        return None if self.prior is None else "--prior"
 
     def check_share(self, share: float) -> None:
         """Refuse a share of label 1 for which the method is undefined."""
@@ -71,10 +68,10 @@ class Request:
         """Return ``known`` with each positive example labelled 1, if the method can use it."""
         if self.uses_su_loss:
             known.check_kinds({"same"}, self.method)
-        if known.labels and self.two_class_option:
+        if known.labels and (self.prior or self.positive_examples):
             raise ValueError(
-                f"{self.two_class_option} is about label 1, but --labels gives the classes names. "
-                "Leave one out."
+                f"{'--prior' if self.prior else '--positive-example'} is about label 1, but "
+                "--labels gives the classes names. Leave one out."
             )
         if not self.positive_examples:
             return known

@@ -26,7 +26,8 @@ def fit_su_loss(
     rows = scaling.transform(features)
     estimator = METHODS[method].build(prior=prior, random_state=0)
     scores = estimator.fit(rows, known.replace(labels=None)).decision_function(rows)
-    slope = log_odds_slope(*scores[known.same.T], scores)
+    first, second = scores[known.same.T]
+    slope = log_odds_slope(first, second, scores)
     if guide is not None:
         agreement = np.mean((scores > 0) == guide)
         if known.labels and agreement < 0.5:  # the examples have named pair likelihood's classes
