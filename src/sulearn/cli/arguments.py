@@ -102,6 +102,7 @@ def pairs_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s ITEMS --id COLUMN --model MODEL [--pairs PAIRS] [options]"
     _add_items(parser)
     add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
     add("--pairs", type=Path, help="two ids a row: alike, or with a column that says if they are")

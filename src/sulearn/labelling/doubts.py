@@ -11,22 +11,22 @@ from sulearn.pair_likelihood.diagnosis import Diagnosis
 from sulearn.tabular.spelling import quote, some
 
 _SHARED_COLUMNS_NAMED = 3
+_NO_SIGNAL = (
+    "There is no evidence that the columns say anything about the classes, so the labels are a "
+    "guess. More pairs or more telling columns may help."
+)
 
 
 def warn_of_doubts(
     classifier: PairLikelihoodClassifier, diagnosis: Diagnosis, request: Request
 ) -> None:
     """Give a warning for each doubt about the signal, the pairs and the classes' names."""
-    for doubt in (*_about_pairs(classifier, diagnosis), *_about_names(classifier, request)):
+    general = _about_names(classifier, request) if classifier.has_signal_ else [_NO_SIGNAL]
+    for doubt in (*general, *_about_columns(diagnosis)):
         warnings.warn(doubt, stacklevel=2)
 
 
-def _about_pairs(classifier: PairLikelihoodClassifier, diagnosis: Diagnosis) -> Iterator[str]:
-    if not classifier.has_signal_:
-        yield (
-            "There is no evidence that the pairs say anything about classes, so the labels are a "
-            "guess. More pairs or more telling columns may help."
-        )
+def _about_columns(diagnosis: Diagnosis) -> Iterator[str]:
     for column in diagnosis.shared_columns[:_SHARED_COLUMNS_NAMED]:
         typed = shlex.quote(column.name) if column.name.isprintable() else quote(column.name)
         yield (

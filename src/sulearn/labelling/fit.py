@@ -15,6 +15,7 @@ from sulearn.labelling.known_prior import check_prior, shift_to_prior
 from sulearn.labelling.request import DEFAULT_METHOD, Request
 from sulearn.labelling.su_loss import fit_su_loss
 from sulearn.pair_likelihood.classifier import (
+    MAX_CLASSES,
     NamingWarning,
     NoSignalWarning,
     PairLikelihoodClassifier,
@@ -103,6 +104,8 @@ def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: 
 def _fit_pair_likelihood(
     items: Items, encoder: FrameEncoder, known: Supervision, request: Request
 ) -> PairLikelihoodClassifier:
+    if (request.n_classes or 0) > MAX_CLASSES:
+        raise ValueError(f"--classes is {request.n_classes}, but the limit is {MAX_CLASSES}.")
     classifier = METHODS[DEFAULT_METHOD].build(
         n_classes=2 if request.two_class_option else request.n_classes or "auto",
         pairing=request.pairing,
