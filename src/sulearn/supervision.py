@@ -73,7 +73,7 @@ class Supervision:
         self.sample = (
             np.arange(self.n_items)
             if sample is None
-            else np.unique(self._positions(sample, "sample"))
+            else np.flatnonzero(np.bincount(self._positions(sample, "sample")))
         )
 
     @property

@@ -19,6 +19,7 @@ FORESTS = {
     "links": (LINKS, [], []),
     "links and a few that differ": (LINKS, [(2, 3, 0, 1)], []),
     "answers that conflict": ([], [(0, 1, 1, 0), (1, 2, 0, 1), (1, 3, 2, 1), (4, 5, 1, 0)], []),
+    "only pairs that differ": ([], [(0, 1, 0, 1), (1, 2, 0, 1), (4, 5, 0, 1)], []),
     "labels": ([], [], [(0, 0), (3, 1)]),
     "everything": (LINKS, [(2, 3, 1, 0), (3, 4, 0, 2)], [(0, 1), (5, 0)]),
 }
@@ -52,14 +53,12 @@ def by_enumeration(graph, scores, habits):
     for i, j, same, different in graph.answered:
         says_same = np.where(z[:, i] == z[:, j], 1 - splits, joins)
         weight *= says_same**same * (1 - says_same) ** different
+        degree = max(graph.answered[(graph.answered[:, :2] == v).any(1), 2:].sum() for v in (i, j))
         if graph.answered[:, 2].any():
             q, c = joins + (1 - splits - joins) * p[:, i] @ p[:, j], np.exp(habits[-1])
-            degree = max(
-                graph.answered[(graph.answered[:, :2] == v).any(axis=1), 2:].sum() for v in (i, j)
-            )
             weight *= (c**same / (c * q + 1 - q) ** (same + different)) ** (1 / degree)
         else:
-            weight /= (1 - r @ r) ** different
+            weight /= (1 - r @ r) ** (different / degree)
     beliefs = [weight @ (z == k) / weight.sum() for k in range(n_classes)]
     return log_density + np.log(weight.sum()), np.array(beliefs)
 

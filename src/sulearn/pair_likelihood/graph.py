@@ -44,7 +44,7 @@ class Graph:
     def of(cls, facts: Facts, sample: Indices, n_others: int) -> Self:
         """Add up to ``n_others`` rows of ``sample``, which is in random order, to the nodes."""
         nodes = facts.rows
-        others = sample[~np.isin(sample, nodes)]
+        others = sample[~np.isin(sample, nodes, kind="table")]
         rows = np.r_[nodes, others[:n_others]]
         links, answered, labelled = facts.links.copy(), facts.answered.copy(), facts.labelled.copy()
         for part in (links, answered[:, :2], labelled[:, 0]):
@@ -54,7 +54,7 @@ class Graph:
             np.r_[links, answered[:, :2]], np.r_[np.zeros(len(links), int), kinds + 1], len(nodes)
         )
         members = np.bincount(links.ravel(), minlength=len(rows)) > 0
-        in_sample = np.isin(rows[members], sample).sum() / max(members.sum(), 1)
+        in_sample = np.isin(rows[members], sample, kind="table").sum() / max(members.sum(), 1)
         weight = in_sample * min(1, n_others / len(others)) if len(others) and n_others else 1.0
         tallies = np.r_[[[0, 0]], tallies]
         return cls(rows, len(nodes), links, answered, labelled, web, tallies, members, weight)

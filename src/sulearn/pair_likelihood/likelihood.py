@@ -57,7 +57,6 @@ class Likelihood:
         # Without rows outside the links, being in one says nothing.
         self._selects = len(graph.links) > 0 and len(graph.rows) > graph.n_nodes
         self._votes = label_factors(graph.labelled[:, 1], n_classes).T
-        self._n_same, self._n_different = graph.answered[:, 2:].sum(axis=0)
         self._ends = graph.answered[:, :2].T.copy()
         # An item's class is drawn once, so all its pairs together correct for its selection once.
         degrees = np.bincount(self._ends.ravel(), np.tile(graph.answered[:, 2:].sum(axis=1), 2))
@@ -114,13 +113,13 @@ class Likelihood:
 
         by_p = np.empty_like(p)
         by_p[:] = _single((by_log_pooled + by_log_pair_share) / pooled / p.shape[2])
-        if self._n_same:
+        if self._once[0].any():
             value += self._add_inflation(p, habits, noise, by_p, by_habit)
-        elif len(graph.links):
+        elif n_different := self._once[1].sum():
             # Pairs that were gathered because they differ are bound to.
             differ = np.maximum(1 - np.vecdot(pooled, pooled), 1e-9)
-            value -= self._n_different * np.log(differ)
-            by_p += _single(2 * self._n_different * pooled / differ[:, None] / p.shape[2])
+            value -= n_different * np.log(differ)
+            by_p += _single(2 * n_different * pooled / differ[:, None] / p.shape[2])
         by_p *= p
         by_score = by_p + beliefs - p * (1 + by_p.sum(axis=1, keepdims=True))
 

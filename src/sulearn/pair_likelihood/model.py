@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from sulearn.arrays import Features, Matrix, Vector
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.distances import squared_distances
+from sulearn.pair_likelihood.distances import squared_norms
 
 _CHUNK_ROWS = 512
 _SHAPES = {
@@ -101,9 +101,14 @@ class PairModel:
         scores = rows @ self.coef + self.intercept
         for knot, weights in zip(self.knots, self.bump_coef, strict=True):
             scores += bump(rows, knot) @ weights
-        distances = squared_distances(rows, self.landmarks)
+        # One product of these two gives minus the squared distances.
+        left = np.column_stack([rows, squared_norms(rows), np.ones(len(rows))])
+        right = np.c_[
+            2 * self.landmarks, -np.ones(len(self.landmarks)), -squared_norms(self.landmarks)
+        ]
         for gamma, weights in zip(self.gammas, self.dual_coef, strict=True):
-            scores += np.exp(-gamma * distances) @ weights
+            kernel = left @ (gamma * right.T)
+            scores += np.exp(kernel, out=kernel) @ weights
         return scores
 
     def to_arrays(self) -> dict[str, np.ndarray]:

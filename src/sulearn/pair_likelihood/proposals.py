@@ -30,7 +30,9 @@ class Proposals:
         """Guess the number of classes, from the share of "same" and from the partners' covariance."""
         # Noise gives as many negative eigenvalues as positive ones, and classes only positive ones.
         counts = {1 + int(np.sum(self._values > -self._values[-1]))}
-        return counts | {round(len(self._alike) / max(1, self._alike.sum()))}
+        if self._alike.any():
+            counts.add(round(1 / self._alike.mean()))
+        return counts
 
     def clusters(self, n_classes: int) -> Matrix:
         """Cluster the nodes along the directions in which partners agree."""

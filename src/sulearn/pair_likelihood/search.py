@@ -22,7 +22,9 @@ _GROWTH = 1.3  # of the number of classes, from one start to the next
 _PATIENCE = 2  # starts, merges or splits in a row that may fail
 _N_ITERATIONS = 30
 _BIAS_DEVIATION = 3.0
-_CLASS_COST = 2.0  # nats of prior against each further class
+_CLASS_COST = 3.0  # nats of prior against each further class
+# A fact bounds a score on one side only, so its curvature overstates how much it narrows the prior.
+_ONE_SIDEDNESS = 0.75
 
 
 class Candidate(NamedTuple):
@@ -170,7 +172,7 @@ class Search:
             root = self._design[rows] * np.sqrt(curvature[rows, None])
             gram = root @ root.T if len(rows) < root.shape[1] else root.T @ root
             total += np.log(np.linalg.cholesky(gram + np.eye(len(gram))).diagonal()).sum()
-        return freedom * total
+        return _ONE_SIDEDNESS * freedom * total
 
 
 def _descend(
