@@ -21,6 +21,7 @@ lint: $(INSTALLED)
 	$(VENV_PYTHON) -m ruff check .
 	$(VENV_PYTHON) -m ruff format --check .
 	$(VENV_PYTHON) -m snakefmt --check Snakefile workflow
+	.venv/bin/lint-imports
 	$(VENV_PYTHON) -m mypy
 
 install: $(INSTALLED)
