@@ -16,7 +16,7 @@ from sulearn.experiments.planning.blocks import plan_blocks, read_block
 from sulearn.experiments.planning.config import ConfigError
 from sulearn.experiments.planning.fits import Fits
 from sulearn.experiments.planning.plan import plan_experiments
-from sulearn.experiments.settings import Setting
+from sulearn.experiments.settings import Setting, trial_range
 
 MODULES = {
     "mylab/__init__.py": "",
@@ -128,8 +128,7 @@ def test_a_damaged_file_is_named(folder, content):
 
 def cells(block, wanted):
     trials, named = read_block(block, wanted)
-    first, last = map(int, trials.split("-"))
-    return [(setting.key, trial) for setting in named for trial in range(first, last + 1)]
+    return [(setting.key, trial) for setting in named for trial in trial_range(trials)]
 
 
 RUNS = st.tuples(st.sets(st.integers(1, 20), min_size=1), st.integers(1, 12), st.integers(1, 7))

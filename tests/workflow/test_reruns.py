@@ -37,7 +37,7 @@ def edited(path, addition="\nEDITED = True\n"):
 
 
 def test_a_run_shows_its_inputs_and_the_time_left(project):
-    assert "--path copies/alpha.arff" in project.first_run
+    assert "Preparing alpha from copies/alpha.arff" in project.first_run
     assert "Time left: under a minute." in project.first_run
 
 

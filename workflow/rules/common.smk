@@ -12,12 +12,13 @@ from sulearn.experiments.planning.fits import Fits
 from sulearn.experiments.planning.plan import plan_experiments
 from sulearn.experiments.planning.sources import download_name, locate
 from sulearn.experiments.planning.time_left import show_time_left
+from sulearn.experiments.settings import trial_range
 from sulearn.reporting.layouts import LAYOUTS, figure_names
 
 # A user's modules may lie in the working folder, where jobs start, or where the run began.
 sys.path[:0] = [os.getcwd(), str(START)]
 if START != Path.cwd():
-    shell.prefix(f"export PYTHONPATH={shlex.quote(str(START))}${{{{PYTHONPATH:+:$PYTHONPATH}}}}; ")
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(START), os.environ.get("PYTHONPATH", "")])
 
 SCHEMA = yaml.safe_load((HOME / "workflow/schemas/config.schema.yaml").read_bytes())
 config.update(check_config(config, SCHEMA))
@@ -182,8 +183,8 @@ def expected_seconds(job):
         return 1
     timings = [t for r in RECORDED.values() for t in r.get("seconds_per_trial", {}).values()]
     seconds = list(filter(None, (timing.get(job.wildcards.method) for timing in timings))) or [1]
-    first, last = map(int, job.params.fit["trials"].split("-"))
-    return 2 + len(job.params.fit["settings"]) * (last - first + 1) * sum(seconds) / len(seconds)
+    n_fits = len(job.params.fit["settings"]) * len(trial_range(job.params.fit["trials"]))
+    return 2 + n_fits * sum(seconds) / len(seconds)
 
 
 def start_run():

@@ -38,12 +38,13 @@ rule prepare_data:
         runtime=10,
     params:
         python=python,
+        place=lambda w, input: input.raw or "bundled data",
         source=lambda w: json.dumps(location(w.dataset).entry),
         reader=lambda w: location(w.dataset).reader,
         origin=lambda w: json.dumps(location(w.dataset).origin),
         code=lambda w: location(w.dataset).digest,
     message:
-        "Preparing {wildcards.dataset}"
+        "Preparing {wildcards.dataset} from {params.place}"
     shell:
         "{params.python:q} -m sulearn.experiments prepare --name {wildcards.dataset}"
         " --source {params.source:q} --reader {params.reader} --origin {params.origin:q}"

@@ -60,28 +60,23 @@ use rule summarise_scores as rank_methods with:
         "logs/rank_methods/{tree}{experiment}.log",
 
 
-rule plot_losses:
-    """Draw the paper's Figures 2 and 3."""
+use rule summarise_scores as plot_losses with:
     input:
         results=lambda w: results(f"{w.scope}theory", w.tree),
         memory=MEMORY,
     output:
         report("figures/{tree}{scope}figure2.png", category="{scope}theory"),
         report("figures/{tree}{scope}figure3.png", category="{scope}theory"),
-        "figures/{tree}{scope}figure2.pdf",
-        "figures/{tree}{scope}figure3.pdf",
+        expand("figures/{{tree}}{{scope}}figure{number}.pdf", number=[2, 3]),
     log:
         "logs/plot_losses/{tree}{scope}figures.log",
     wildcard_constraints:
         scope="(demo-)?",
     params:
-        python=python,
         folder=lambda w: results_folder(f"{w.scope}theory", w.tree),
-        code=drawing_code,
+        published=[],
     message:
         "Drawing {output}"
-    shell:
-        "{params.python:q} -m sulearn.reporting draw {params.folder:q} {output} > {log} 2>&1"
 
 
 rule write_report:

@@ -1,6 +1,7 @@
 """The commands that the workflow's rules run: ``python -m sulearn.experiments STEP ...``."""
 
 import argparse
+import inspect
 import json
 import logging
 import resource
@@ -9,68 +10,46 @@ import time
 from pkgutil import resolve_name
 from typing import Any
 
-from sulearn.experiments.settings import Setting
+from sulearn.experiments.settings import Setting, trial_range
+from sulearn.registry import Role
 
-logger = logging.getLogger("sulearn")
-
-
-def trial_range(text: str) -> range:
-    first, last = map(int, text.split("-"))
-    return range(first, last + 1)
-
-
-# Each step's function and options. A function is named, so that a job imports only its own.
+# Named, so that a job imports only its own function. Each keyword of it is an option.
 STEPS = {
-    "fetch": ("data.download:download_data", "path description name source url attempts timeout"),
-    "prepare": (
-        "data.prepare:prepare_data",
-        "name source reader origin path description features labels record",
-    ),
-    "fit": (
-        "fit:fit_block",
-        "features labels record priors fits estimator params role traits protocol test-rows "
-        "flip-labels all-classes settings trials seed experiment dataset code",
-    ),
-    "collect": (
-        "collect:collect_scores",
-        "fits record scores run dataset methods settings trials metrics",
-    ),
-    "provenance": ("provenance:record_provenance", "runs provenance experiment"),
-    "theory": ("theory.run:check_theory", "measurements provenance name seed repeats code"),
+    "fetch": "data.download:download_data",
+    "prepare": "data.prepare:prepare_data",
+    "fit": "fit:fit_block",
+    "collect": "collect:collect_scores",
+    "provenance": "provenance:record_provenance",
+    "theory": "theory.run:check_theory",
 }
-_JSON, _INTEGER, _LIST = {"type": json.loads}, {"type": int}, {"nargs": "*"}
-_OPTIONAL = {"nargs": "?", "required": False}
-_SWITCH = {"action": "store_true", "required": False}
-# Any other option is one required string.
-OPTIONS: dict[str, dict[str, Any]] = {
-    **dict.fromkeys(["source", "params", "test-rows", "methods", "provenance experiment"], _JSON),
-    **dict.fromkeys(["priors", "prepare path", "prepare description"], _OPTIONAL),
-    **dict.fromkeys(["traits", "metrics", "runs", "collect fits"], _LIST),
-    **dict.fromkeys(["flip-labels", "all-classes"], _SWITCH),
-    **dict.fromkeys(["seed", "repeats", "attempts"], _INTEGER),
-    "origin": _JSON | _OPTIONAL,
-    "timeout": {"type": float},
-    "settings": {"type": Setting.parse, "nargs": "+"},
-    "trials": {"type": trial_range, "metavar": "FIRST-LAST"},
+# How an option of each type is written. Any other is a mapping, in JSON.
+FORMS: dict[Any, dict[str, Any]] = {
+    **{kind: {"type": kind} for kind in (str, int, float)},
+    str | None: {"nargs": "?", "required": False},
+    bool: {"action": "store_true", "required": False},
+    list[str]: {"nargs": "*"},
+    list[Setting]: {"type": Setting.parse, "nargs": "+"},
+    range: {"type": trial_range, "metavar": "FIRST-LAST"},
+    Role: {},
 }
 
 
-def main() -> int:
+def main(arguments: list[str]) -> int:
     """Return the exit status. A failure's last line is its cause."""
     parser = argparse.ArgumentParser("python -m sulearn.experiments")
-    steps = parser.add_subparsers(dest="step", required=True)
-    for step, (_, options) in STEPS.items():
-        command = steps.add_parser(step)
-        for name in options.split():
-            form = OPTIONS.get(f"{step} {name}", OPTIONS.get(name, {}))
-            command.add_argument(f"--{name}", **{"required": True, **form})
-    arguments = vars(parser.parse_args())
+    parser.add_argument("step", choices=STEPS)
+    step = resolve_name(f"sulearn.experiments.{STEPS[parser.parse_args(arguments[:1]).step]}")
+    parser = argparse.ArgumentParser(f"{parser.prog} {arguments[0]}")
+    for name, keyword in inspect.signature(step).parameters.items():
+        form = FORMS.get(keyword.annotation, {"type": json.loads})
+        parser.add_argument(f"--{name.replace('_', '-')}", **{"required": True, **form})
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.captureWarnings(True)
+    logger = logging.getLogger("sulearn")
     logger.setLevel(logging.INFO)
     try:
-        resolve_name(f"sulearn.experiments.{STEPS[arguments.pop('step')][0]}")(**arguments)
+        step(**vars(parser.parse_args(arguments[1:])))
     except Exception as error:
         logger.exception("The job failed.")
         cause = str(error) if isinstance(error, ValueError | OSError) else repr(error)
@@ -83,4 +62,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

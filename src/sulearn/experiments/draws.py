@@ -42,7 +42,7 @@ def shortage(labels: Labels, setting: Setting, test: TestRows) -> str | None:
             return f"needs two items a class, and has {n_items} for {n_classes} classes"
         return None
     if labels.max() > 1:
-        return f"needs two classes and has {labels.max()}: name the `positive` ones"
+        return f"needs two classes and has {labels.max()} (name the positive ones)"
     for label, name in CLASS_NAMES.items():
         available = int(np.sum(labels == label))
         if available < (needed := rows_needed(label, setting, test)):

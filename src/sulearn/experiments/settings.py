@@ -33,7 +33,7 @@ class Setting:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read what ``str`` writes, such as ``prior=0.7,n_pairs=500,n_unlabeled=500``."""
-        values = dict(part.split("=") for part in text.split(","))
+        values: dict[str, Any] = dict(part.split("=") for part in text.split(","))
         return cls(**{k: v if k == "pairing" else json.loads(v) for k, v in values.items()})
 
     @property
@@ -69,6 +69,12 @@ def combinations(grid: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Return a mapping for each way to choose one value from each of the grid's lists."""
     choices = [value if isinstance(value, list) else [value] for value in grid.values()]
     return [dict(zip(grid, row, strict=True)) for row in product(*choices)]
+
+
+def trial_range(text: str) -> range:
+    """Read ``FIRST-LAST``."""
+    first, last = map(int, text.split("-"))
+    return range(first, last + 1)
 
 
 def derive_seed(*names: str | int | float) -> int:

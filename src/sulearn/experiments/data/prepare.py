@@ -29,7 +29,7 @@ def prepare_data(
     name: str,
     source: dict[str, Any],
     reader: str,
-    origin: dict[str, Any] | None = None,
+    origin: dict[str, Any],
     path: str | None = None,
     description: str | None = None,
 ) -> None:
@@ -37,7 +37,6 @@ def prepare_data(
     if description:
         downloaded = json.loads(Path(description).read_bytes())
         origin, source = downloaded["origin"], _apply_description(source, downloaded)
-    assert origin is not None
     try:
         if "target" not in source and "bundled" not in source:
             raise ValueError("it has no default target. Name the column of classes in `target`.")

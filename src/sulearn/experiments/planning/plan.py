@@ -7,6 +7,9 @@ from sulearn.experiments.planning.config import ConfigError
 from sulearn.experiments.settings import DEMO_PREFIX, Setting, combinations, expand_grids
 from sulearn.registry import METHODS, Method
 
+# An experiment's other keys are used as written.
+_RESOLVED = {"datasets", "methods", "settings", "trials", "metric"}
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -44,20 +47,20 @@ class Experiment:
     """An experiment on data, narrowed by ``datasets``, ``methods`` and ``trials``."""
 
     name: str
-    layout: str  # which tables and figures it gets
     seed: int
     datasets: list[str]
     listed: list[str]  # the methods before narrowing
     variants: list[Variant]
     trials: int
     settings: list[Setting]
-    protocol: str
     test_rows: dict[str, int]
-    su_prior: str
     metrics: list[str]
-    flip_labels: bool
-    all_classes: bool
     partial: list[str]  # how this run falls short of the config entry
+    layout: str = "by-setting"  # which tables and figures it gets
+    protocol: str = "leak_free"
+    su_prior: str = "km2"
+    flip_labels: bool = False
+    all_classes: bool = False
 
     def describe(self) -> dict[str, Any]:
         """All that tables and figures need, so that a record can be redrawn without a config."""
@@ -93,7 +96,7 @@ def _plan(name: str, config: dict[str, Any]) -> Experiment:
         "methods": (len(methods), len(listed)),
         "trials": (trials, entry["trials"]),
     }
-    settings, su_prior = expand_grids(entry["settings"]), entry.get("su_prior", "km2")
+    settings, su_prior = expand_grids(entry["settings"]), entry.get("su_prior", Experiment.su_prior)
     variants = [v for method in methods for v in _variants(method, config, su_prior)]
     for variant in variants:
         if not any(map(variant.applies, settings)):
@@ -101,20 +104,15 @@ def _plan(name: str, config: dict[str, Any]) -> Experiment:
             raise ConfigError(f"experiments.{name}: {variant.base} needs a setting with {needs}.")
     metric = entry.get("metric", "accuracy")
     return Experiment(
-        name=name,
-        layout=entry.get("layout", "by-setting"),
-        seed=config["seed"],
+        **{key: entry[key] for key in entry.keys() - _RESOLVED},
         datasets=datasets,
-        listed=listed,
         variants=variants,
-        trials=trials,
         settings=settings,
-        protocol=entry.get("protocol", "leak_free"),
-        test_rows=entry["test_rows"],
-        su_prior=su_prior,
+        trials=trials,
+        name=name,
+        seed=config["seed"],
+        listed=listed,
         metrics=metric if isinstance(metric, list) else [metric],
-        flip_labels=entry.get("flip_labels", False),
-        all_classes=entry.get("all_classes", False),
         partial=[f"{used} of {full} {what}" for what, (used, full) in sizes.items() if used < full],
     )
 
