@@ -50,6 +50,15 @@ def test_texts_of_like_meaning_are_near_and_a_gap_is_zero(encoder):
     np.testing.assert_allclose((vectors**2).sum(axis=1), [2, 2, 2, 2, 0, 2], atol=1e-5)
 
 
+def test_a_downloaded_model_loads_in_silence(encoder, capsys):
+    from sulearn.features.sentence_model import load_sentence_model
+
+    load_sentence_model.cache_clear()
+    capsys.readouterr()
+    encoder.transform(TEXTS)
+    assert capsys.readouterr().err == ""
+
+
 def test_another_model_under_the_same_name_is_refused(encoder):
     column = encoder.columns_[0]
     with pytest.raises(ValueError, match="not the one that column 'request' was fitted with"):

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer, Truncation
 
@@ -79,10 +78,10 @@ def _download(name: str) -> Path:
     if name.startswith(".") or Path(name).is_absolute():
         raise FileNotFoundError("there is no such folder")
     repository = name if "/" in name else f"sentence-transformers/{name}"
-    with suppress(OSError):  # an earlier download needs no network, and cannot change
-        folder = Path(snapshot_download(repository, local_files_only=True))
-        has_network = _find_onnx(folder) or (folder / _WEIGHTS_FILE).is_file()
-        if has_network and (folder / "tokenizer.json").is_file():
+    # An earlier download needs no network, and cannot have changed.
+    if isinstance(tokenizer := try_to_load_from_cache(repository, "tokenizer.json"), str):
+        folder = Path(tokenizer).parent
+        if _find_onnx(folder) or (folder / _WEIGHTS_FILE).is_file():
             return folder
     onnx_parts = [f"{file}*" for file in _ONNX_FILES]  # large weights lie beside the graph
     folder = Path(snapshot_download(repository, allow_patterns=[*_SETTINGS, *onnx_parts]))
