@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     shown = _shown_columns(items, arguments.show)
     besides = load_known(arguments, items, pairs=None).supervision
     answers = AnswersFile(arguments.pairs, items, pairs_options(arguments))
-    suggester = Suggester(build_encoder(arguments, items).transform(items.frame))
+    suggester = Suggester(items.frame, encoder=build_encoder(arguments, items))
 
     if arguments.batch is None:
         from sulearn.asking.terminal import Terminal

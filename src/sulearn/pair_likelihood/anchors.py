@@ -4,6 +4,7 @@ A well-chosen question is a coin toss given the earlier answers. So the evidence
 classes from fewer ones with many wrong answers, though the true ones contradict almost no answer.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,28 @@ from sulearn.pair_likelihood.answer_classes import AnswerClasses
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.supervision import Supervision
 
-_LEAST_MEMBERS = 1
+_MOST_DOUBT = 0.2  # that a class is the same as another
 _LEAST_PLACED = 0.6  # of the nodes
 _MOST_ERROR = 0.1
 
 
 class Anchors(NamedTuple):
-    classes: Indices  # of each node, from 0, or -1 where the answers don't say
+    classes: Indices  # of each node, the labels' first; -1 where the answers don't say
     error: float  # the share of the answers that those classes make wrong
+
+    def pin(self, graph: Graph, n_classes: int) -> Graph:
+        """Return the graph with that error, and a label on one member of each unnamed class.
+
+        Naming a member costs nothing, since the classes' order is arbitrary. But it keeps a class
+        from dissolving into wrong answers, from which a chain would not find its way back.
+        """
+        ends = graph.answered[graph.answered[:, 2] > 0, :2].ravel()
+        n_same = np.bincount(ends, minlength=graph.n_nodes)
+        unnamed = range(graph.labelled[:, 1].max(initial=-1) + 1, self.classes.max() + 1)
+        pins = [
+            (np.where(self.classes == k, n_same, -1).argmax(), k) for k in unnamed if k < n_classes
+        ]
+        return replace(graph, error=self.error, labelled=np.vstack([graph.labelled, *pins]))
 
 
 def find_anchors(points: Matrix, graph: Graph) -> Anchors | None:
@@ -35,8 +50,7 @@ def find_anchors(points: Matrix, graph: Graph) -> Anchors | None:
         labels=dict(graph.labelled.tolist()),
     )
     found = AnswerClasses(points, known)
-    sizes = np.bincount(found.classes[found.classes >= 0], minlength=found.n_classes)
-    kept = (sizes >= _LEAST_MEMBERS) & (found.twins.sum(axis=1) < 0.2)
+    kept = found.twins.sum(axis=1) < _MOST_DOUBT
     classes = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[found.classes]
     if kept.sum() < 2 or np.mean(classes >= 0) < _LEAST_PLACED or found.error > _MOST_ERROR:
         return None

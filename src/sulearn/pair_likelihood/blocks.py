@@ -31,11 +31,11 @@ def net_votes(known: Supervision) -> sparse.csr_array:
 
 
 def labelled_sets(known: Supervision) -> list[Indices]:
-    """Return the rows that bear each label."""
+    """Return the rows that bear each label, in the labels' order."""
     rows = defaultdict(list)
     for row, name in sorted(known.labels.items()):
         rows[name].append(row)
-    return [np.array(members) for members in rows.values()]
+    return [np.array(members) for _, members in sorted(rows.items())]
 
 
 def find_blocks(known: Supervision, votes: sparse.csr_array, points: Matrix) -> Indices:

@@ -1,7 +1,6 @@
 """From scaled rows and facts to a model: search, sample, and refine if the facts are many."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +70,8 @@ def fit_facts(
     else:
         p_value = signal_p_value(features_of, facts, sample, rng)
 
-    graph = replace(graph, error=start.anchors.error if start.anchors else None)
+    if start.anchors:
+        graph = start.anchors.pin(graph, len(start.weights))
     n_classes = len(start.weights)
     size = (n_classes - 1) * max(len(features), len(graph.web.kinds) / 2)
     n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))

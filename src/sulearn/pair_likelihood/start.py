@@ -1,6 +1,5 @@
 """Where the chains start: the search's best candidate, in terms of the full set of features."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,7 @@ def find_start(
     points = nodes @ axes
 
     if anchors := find_anchors(points, graph):
-        graph = replace(graph, error=anchors.error)
+        graph = anchors.pin(graph, most)
         shown = np.eye(anchors.classes.max() + 1, dtype=np.float32)[:, anchors.classes]
         shown *= anchors.classes >= 0
         best = Search(points, graph, rng).run(int(np.clip(len(shown), fewest, most)), most, shown)

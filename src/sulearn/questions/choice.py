@@ -109,7 +109,10 @@ class Planner:
         fresh = np.flatnonzero(self._free & ~self._begun)
         ranked = np.sort(np.column_stack([beliefs.chances, beliefs.new])[fresh], axis=1)
         doubt = 1 - ranked[:, -1] + ranked[:, -2] + _DISCOVERY * beliefs.new[fresh]
-        doubt += _GROWTH / np.bincount(beliefs.classes[beliefs.placed])[beliefs.chances[fresh].argmax(axis=1)]
+        doubt += (
+            _GROWTH
+            / np.bincount(beliefs.classes[beliefs.placed])[beliefs.chances[fresh].argmax(axis=1)]
+        )
         doubt *= np.sqrt(beliefs.sizes[fresh])
         best = np.argsort(-doubt)[: max(_CANDIDATES * room, len(fresh) // 10)]
         for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, room, rng):

@@ -20,7 +20,7 @@ class ChosenQuestions(Questioner, PairLikelihoodClassifier):
     """
 
     def _ask_and_fit(self, X: Features, interview: Interview) -> None:
-        suggester = Suggester(X, self.random_state)
+        suggester = Suggester(X, self.random_state, encoder=self.encoder)
         while len(pairs := suggester.suggest(interview.known, min(ROUND_SIZE, interview.left))):
             interview.ask(pairs)
         self.fit(X, interview.known)

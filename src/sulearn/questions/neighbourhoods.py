@@ -25,7 +25,8 @@ from sulearn.supervision import Supervision
 
 MAX_QUESTIONS = 3_000
 _N_TREES = 50
-_REFIT_GROWTH = 1.5
+_MAX_TREE_ROWS = 500
+_REFIT_GROWTH = 2
 
 
 class Neighbourhoods:
@@ -112,7 +113,7 @@ class NPU(_ByNeighbourhoods, MPCKMeans):
     A forest learns the current clustering, and a row's chance of a neighbourhood is in proportion
     to how often it shares a leaf with the members. The row with the most entropy for each expected
     question is placed next. The chances are updated after every row, but to save time the
-    clustering and the forest only when the placed rows have grown by half.
+    clustering and the forest only when the placed rows have doubled.
 
     The parameters and attributes are those of :class:`sulearn.baselines.MPCKMeans`.
     """
@@ -134,7 +135,9 @@ class NPU(_ByNeighbourhoods, MPCKMeans):
 
     def _leaves(self, X: Matrix, known: Supervision, rng: np.random.Generator) -> sparse.csr_matrix:
         """Return which leaves of a forest each row falls in."""
-        forest = RandomForestClassifier(_N_TREES, random_state=rng.integers(2**31))
+        forest = RandomForestClassifier(
+            _N_TREES, max_samples=min(len(X), _MAX_TREE_ROWS), random_state=rng.integers(2**31)
+        )
         forest.fit(X, clone(self).fit(X, known).labels_)
         return OneHotEncoder().fit_transform(forest.apply(X))
 

@@ -1,5 +1,7 @@
 """The items as points with a few coordinates, prepared once."""
 
+from copy import copy
+
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array, gen_batches
@@ -30,8 +32,13 @@ class ItemSpace:
         The items that may be asked about for the first time: all, or a sample of a long table.
     """
 
-    def __init__(self, items: Features, rng: np.random.Generator) -> None:
-        self._encoder = FrameEncoder().fit(items) if hasattr(items, "iloc") else None
+    def __init__(
+        self, items: Features, encoder: FrameEncoder | None, rng: np.random.Generator
+    ) -> None:
+        self._encoder = None
+        if hasattr(items, "iloc"):
+            fitted = hasattr(encoder, "columns_")
+            self._encoder = encoder if fitted else (copy(encoder) or FrameEncoder()).fit(items)
         self._items = items if self._encoder else check_array(items, "csr", input_name="items")
         self.n_items: int = self._items.shape[0]
         self.pool = np.sort(rng.choice(self.n_items, min(self.n_items, POOL_SIZE), replace=False))

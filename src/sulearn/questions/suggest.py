@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 
 from sulearn.arrays import Features, Indices, Vector
 from sulearn.errors import UnusableDataError
+from sulearn.features.encoder import FrameEncoder
 from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
 from sulearn.pair_likelihood.blocks import net_votes
 from sulearn.questions.beliefs import Beliefs
@@ -91,13 +92,21 @@ class Progress:
 class Suggester:
     """Chooses round after round of questions about one table.
 
-    It remembers no answers, so they can be withdrawn or changed freely. The parameters are those
-    of :func:`suggest_pairs`.
+    It remembers no answers, so they can be withdrawn or changed freely.
+
+    Parameters
+    ----------
+    items : array, sparse matrix or data frame of shape (n_items, n_columns)
+    random_state : int, RandomState or None, default=0
+    encoder : FrameEncoder, optional
+        To use for a frame in place of the default one. A copy is fitted, unless it already is.
     """
 
-    def __init__(self, items: Features, random_state: Seed = 0) -> None:
+    def __init__(
+        self, items: Features, random_state: Seed = 0, *, encoder: FrameEncoder | None = None
+    ) -> None:
         self._seed = check_random_state(random_state).randint(2**31)
-        self._space = ItemSpace(items, np.random.default_rng(self._seed))
+        self._space = ItemSpace(items, encoder, np.random.default_rng(self._seed))
 
     def suggest(
         self, known: Supervision | None = None, n: int = 10, avoid: ArrayLike | None = None
