@@ -79,6 +79,9 @@ def test_a_kill_loses_no_answer_and_the_command_resumes(sit):
     sitting = sit()
     sitting.wait_for("Question 7")
     assert sitting.question() == ["p38", "p39"]
+    sitting.press("s", ["p38", "p39"], "Saved {}: same")
+    sitting.press("u", ["p38", "p39"], "Took back {}")
+    assert saved()[-1] == ["p38", "p39", ""]
     pair = sitting.press("d", ["p38", "p39"], "Saved {}: different")
     sitting.process.send("q")
     sitting.process.expect("q.csv holds 7 answers")

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
+import numpy as np
 from prompt_toolkit import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -42,8 +43,11 @@ class Terminal:
         )
 
     def run(self) -> None:
+        def start_planning() -> None:
+            self._app.create_background_task(self._plan_ahead())
+
         if not self._interview.is_over:
-            self._app.run(pre_run=lambda: self._app.create_background_task(self._plan_ahead()))
+            self._app.run(pre_run=start_planning)
 
     def _bind_keys(self) -> KeyBindings:
         actions: list[tuple[Sequence[str], Callable[[], None]]] = [
@@ -109,7 +113,7 @@ class Terminal:
     def _lay_out_records(self, pair: Pair | None, width: int, height: int) -> list[str]:
         if pair is None:
             return ["", "Choosing the next question..."]
-        records = self._items.shown(list(pair))[self._shown]
+        records = self._items.shown(np.array(pair))[self._shown]
         records.insert(0, self._items.id_column, [self._items.index.ids[i] for i in pair])
         return record_lines(records, width, height)
 

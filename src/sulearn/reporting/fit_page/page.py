@@ -46,7 +46,7 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
     # Without signal the importances are noise, and would draw classes that aren't there.
     signal = fit.classifier.has_signal_
     weights = importances if signal else dict.fromkeys(importances, 1.0)
-    encoder = fit.classifier.encoder_
+    encoder = fit.model.encoder
     points = weigh(
         encoder.transform(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights
     )

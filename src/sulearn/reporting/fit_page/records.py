@@ -14,7 +14,7 @@ class Records:
 
     def __init__(self, fit: Fit) -> None:
         self._items = fit.items
-        self._kinds = {column.name: column.kind for column in fit.classifier.encoder_.columns_}
+        self._kinds = {column.name: column.kind for column in fit.model.encoder.columns_}
         names = [
             name
             for name, values in fit.items.frame.items()
