@@ -58,7 +58,7 @@ def by_enumeration(graph, scores, habits):
             q, c = joins + (1 - splits - joins) * p[:, i] @ p[:, j], np.exp(habits[-1])
             weight *= (c**same / (c * q + 1 - q) ** (same + different)) ** (1 / degree)
         else:
-            weight /= (1 - r @ r) ** (different / degree)
+            weight /= (1 - joins - (1 - splits - joins) * r @ r) ** (different / degree)
     beliefs = [weight @ (z == k) / weight.sum() for k in range(n_classes)]
     return log_density + np.log(weight.sum()), np.array(beliefs)
 
@@ -78,7 +78,7 @@ def test_value_beliefs_and_gradient_are_exact_on_a_forest(name, n_classes, sampl
     habits = rng.normal(-0.5, 0.7, n_classes + 4)
     at = Likelihood(graph, n_classes, 1)(scores[None], habits[None], with_value=True)
     value, beliefs = by_enumeration(graph, scores, habits)
-    assert at.value == pytest.approx(value, abs=1e-4)
+    assert at.value[0] == pytest.approx(value, abs=1e-4)
     assert_allclose(at.beliefs[0], beliefs, atol=1e-5)
     by_score = slopes(lambda moved: by_enumeration(graph, moved, habits)[0], scores)
     assert_allclose(at.by_score[0], by_score, atol=1e-3)

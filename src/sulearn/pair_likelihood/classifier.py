@@ -3,6 +3,7 @@
 import logging
 import warnings
 from copy import deepcopy
+from functools import partial
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -20,11 +21,12 @@ from sulearn.features.encoder import FrameEncoder
 from sulearn.features.progress import log_share
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.copies import merge_copies
-from sulearn.pair_likelihood.facts import gather_facts
-from sulearn.pair_likelihood.fitting import fit_facts
+from sulearn.pair_likelihood.facts import Facts, gather_facts
+from sulearn.pair_likelihood.fitting import SIGNIFICANCE, Fitter
 from sulearn.pair_likelihood.habits import PAIRINGS
-from sulearn.pair_likelihood.judging import chance_together, judge
+from sulearn.pair_likelihood.judging import Judgement, chance_together, judge
 from sulearn.pair_likelihood.naming import elect, name_classes
+from sulearn.pair_likelihood.sampling import Estimate
 from sulearn.supervision import KINDS, Supervision, as_supervision
 
 MAX_CLASSES = 64
@@ -33,7 +35,6 @@ _CHOICES = {
     "pairing": ("auto", *PAIRINGS),
     "positive": ("larger", "smaller"),
 }
-_SIGNIFICANCE = 0.05
 _RELIABLE_PRIOR_ERROR = 0.08
 # Keeps one wrong fact from sinking the score of a confident model.
 _SCORING_NOISE = 0.02
@@ -213,46 +214,46 @@ class PairLikelihoodClassifier(PairEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         class_range = self._class_range(len(set(known.labels.values())))
         self._report("Checking the pairs", 0.0)
-        scaling = FeatureScaling.fit(X)
+        scaling, embedded = FeatureScaling.fit(X), None
         if encoder := self.encoder_:
             embeddings = [encoder.slices_[c.name] for c in encoder.columns_ if c.embedded]
-            scaling = scaling.keeping_distances(X, embeddings)
+            scaling, embedded = scaling.keeping_distances(X, embeddings), encoder.embedded_
         originals: Any = slice(None)
         if holds_copies:
             known, originals = merge_copies(X, known, scaling)
         facts = gather_facts(X, known, scaling, class_range[1], rng)
         population = known.sample if len(known.sample) else np.arange(len(known))
-        basis, estimate, p_value = fit_facts(
-            X,
-            scaling,
-            facts,
-            rng.permutation(population),
-            class_range,
-            self.kernel == "linear",
-            self.encoder_.embedded_ if self.encoder_ else None,
-            self.pairing,
-            rng,
-            self._report,
-        )
+        linear = self.kernel == "linear"
+        fitter = Fitter(class_range, linear, self.pairing, embedded, rng, self._report)
+        basis, estimate, p_value = fitter.fit(X, scaling, facts, rng.permutation(population))
 
         self._report("Labelling the items", 0.9)
-        origin = scaling.origin * sparse.issparse(X)
-        probabilities = basis.to_model(
-            scaling, origin, estimate.weights, estimate.bias
-        ).probabilities(X)
+        to_model = partial(basis.to_model, scaling, scaling.origin * sparse.issparse(X))
+        probabilities = to_model(estimate.weights, estimate.bias).probabilities(X)
         shares = probabilities[population].mean(axis=0)
         judgement = judge(probabilities, facts, estimate)
         named, self.names_in_doubt_ = elect(judgement.beliefs, facts)
         if facts.names:
             judgement = judge(probabilities, facts, estimate, named)
-        self.classes_, order = np.unique(
-            name_classes(shares, facts.names, named, self.positive), return_index=True
-        )
-        self.model_ = basis.to_model(scaling, origin, estimate.weights[order], estimate.bias[order])
+        names = name_classes(shares, facts.names, named, self.positive)
+        self.classes_, order = np.unique(names, return_index=True)
+        self.model_ = to_model(estimate.weights[order], estimate.bias[order])
         self.class_shares_, self._pair_shares = shares[order], estimate.pair_shares[order]
         self.label_probabilities_ = judgement.beliefs[originals][:, order]
         self.labels_ = self.classes_[self.label_probabilities_.argmax(axis=1)]
+        self._describe_pairs(known, facts, judgement, estimate)
 
+        self.signal_p_value_, self.has_signal_ = p_value, p_value <= SIGNIFICANCE
+        self.prior_ = float(self.class_shares_[1] if len(order) == 2 else shares.max())
+        # The posterior is over these rows' class share, which is itself a sample.
+        sampling_variance = self.prior_ * (1 - self.prior_) / (facts.n_pairs + len(population))
+        error = np.sqrt(estimate.share_deviation**2 + sampling_variance)
+        self.prior_reliable_ = bool(self.has_signal_ and error < _RELIABLE_PRIOR_ERROR)
+        self._report("Fitted", 1.0)
+
+    def _describe_pairs(
+        self, known: Supervision, facts: Facts, judgement: Judgement, estimate: Estimate
+    ) -> None:
         pairs, same = known.answers()
         self.doubtful_answers_ = np.abs(same - chance_together(judgement, pairs))
         self.wrong_answer_rates_ = {
@@ -260,19 +261,10 @@ class PairLikelihoodClassifier(PairEstimator):
             for kind, chosen in (("same", same), ("different", ~same))
             if chosen.any()
         }
-        self.signal_p_value_, self.has_signal_ = p_value, p_value <= _SIGNIFICANCE
-        self.prior_ = float(self.class_shares_[1] if len(order) == 2 else shares.max())
-        # The posterior is over these rows' class share, which is itself a sample.
-        sampling_variance = self.prior_ * (1 - self.prior_) / (facts.n_pairs + len(population))
-        error = np.sqrt(estimate.share_deviation**2 + sampling_variance)
-        self.prior_reliable_ = bool(self.has_signal_ and error < _RELIABLE_PRIOR_ERROR)
-        self.pairing_ = (
-            None
-            if facts.answered[:, 2].any() or not len(facts.links)
-            else list(PAIRINGS)[estimate.pairing.argmax()]
-        )
+        self.pairing_ = None
+        if len(facts.links) and not facts.answered[:, 2].any():
+            self.pairing_ = list(PAIRINGS)[estimate.pairing.argmax()]
         self.n_look_alikes_, self.n_pairs_ = facts.n_look_alikes, facts.n_pairs + len(facts.loops)
-        self._report("Fitted", 1.0)
 
     def _class_range(self, n_names: int) -> tuple[int, int]:
         if n_names > MAX_CLASSES:

@@ -25,6 +25,7 @@ _FIRST_LOOK_PAIRS = 2000
 _SECOND_LOOK_PAIRS = 20_000
 # These, and the weights given to the gap, affect only the test's power.
 _N_AXES = 150
+_MOST_GAP_Z = 5.0
 _FIT_ROUNDS = 6
 _FIT_RIDGE = 0.15
 _TINY = 1e-12
@@ -98,6 +99,9 @@ def _links_p_value(
     gap = items.mean(axis=0) - unlabeled.mean(axis=0)
     variances = np.concatenate([items, unlabeled]).var(axis=0) + _TINY
     squared_gap_z = gap**2 / variances / (1 / len(items) + 1 / len(unlabeled))
+    # A huge gap comes from which rows were chosen, and would drown the partners' agreement.
+    gap *= np.sqrt(_MOST_GAP_Z**2 / max(squared_gap_z.max(), _MOST_GAP_Z**2))
+    squared_gap_z = np.minimum(squared_gap_z, _MOST_GAP_Z**2)
     items -= items.mean(axis=0)
 
     deals = np.tile(np.arange(len(rows)), (_N_DEALS, 1))

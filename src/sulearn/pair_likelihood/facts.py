@@ -58,7 +58,7 @@ class Facts:
         """Keep a share of the facts, but no fewer than a hundred of a kind, or of a label."""
 
         def lead(facts: Indices) -> Indices:
-            return facts[: max(100, int(share * len(facts)))]
+            return facts[: max(100, round(share * len(facts)))]
 
         by_name = [self.labelled[self.labelled[:, 1] == k] for k in range(len(self.names))]
         labelled = np.concatenate([self.labelled[:0], *map(lead, by_name)])

@@ -36,13 +36,12 @@ def pairing_prior(
 ) -> tuple[Vector, Matrix, Matrix, Matrix]:
     """Return the log density of s given π, its gradients in their logs, and each pairing's chance."""
     chances, powers, deviations = np.array(list(PAIRINGS.values())).T
-    if pairing != "auto":
-        chances = np.where(np.array(list(PAIRINGS)) == pairing, 1.0, 1e-300)
     gaps = np.log(pair_shares)[:, None] - powers[:, None] * np.log(shares)[:, None]
     gaps -= gaps.mean(axis=2, keepdims=True)
     pulls = gaps * (2 / deviations[:, None] ** 2)  # the deviation is of a gap between two classes
     volumes = (shares.shape[1] - 1) * np.log(deviations)
-    value, weights = _mix(np.log(chances) - volumes - np.vecdot(gaps, pulls) / 2)
+    logs = np.log(chances) - volumes - np.vecdot(gaps, pulls) / 2
+    value, weights = _mix(np.where([pairing in ("auto", name) for name in PAIRINGS], logs, -np.inf))
     pulls *= weights[:, :, None]
     return value, -pulls.sum(axis=1), powers @ pulls, weights
 

@@ -13,7 +13,7 @@ What describes the people who gave the facts is called their habits: the logits 
 then of twice each answer's error rate, then the log of the factor c that inflates "same" answers.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -39,7 +39,7 @@ class Evaluation(NamedTuple):
     pairing: Matrix  # the chance of each of habits.PAIRINGS
     by_score: Matrix  # the gradient of the log density
     by_habit: Matrix
-    value: float  # the first chain's log density, if it was asked for
+    value: Any  # the log density, if it was asked for
 
 
 class Likelihood:
@@ -96,7 +96,7 @@ class Likelihood:
         by_habit[:, -4:-1] += self._by_noise(agreed, together, pair_shares, noise)
         by_log_pair_share = -agreed[:, 0] * (1 - noise[:, :1] / together[:, 0])
         by_log_pooled = np.zeros_like(pooled)
-        pairing = np.zeros((len(p), len(priors.PAIRINGS)))
+        pairing = np.tile(np.array(list(priors.PAIRINGS)) == "uneven", (len(p), 1))
         if self._selects:
             prior, by_s, by_share, pairing = priors.pairing_prior(
                 pair_shares, shares, self._pairing
@@ -117,18 +117,32 @@ class Likelihood:
             value += self._add_inflation(p, habits, noise, by_p, by_habit)
         elif n_different := self._once[1].sum():
             # Pairs that were gathered because they differ are bound to.
-            differ = np.maximum(1 - np.vecdot(pooled, pooled), 1e-9)
+            _, splits, mistakes = noise.T
+            alike = np.vecdot(pooled, pooled)
+            differ = alike * splits + (1 - alike) * (1 - mistakes)
             value -= n_different * np.log(differ)
-            by_p += _single(2 * n_different * pooled / differ[:, None] / p.shape[2])
+            by_pooled = (2 * n_different * (1 - splits - mistakes) / differ)[:, None] * pooled
+            by_p += _single(by_pooled / p.shape[2])
+            by_rate = np.column_stack([-alike, 1 - alike]) * (n_different / differ)[:, None]
+            by_habit[:, -3:-1] += by_rate * noise[:, 1:] * (1 - 2 * noise[:, 1:])
         by_p *= p
         by_score = by_p + beliefs - p * (1 + by_p.sum(axis=1, keepdims=True))
 
         if with_value:
-            value += log_partition(graph.web, own[0], together[0], apart[0], self._cavities[0])
-            value += np.log(totals[0], dtype=np.float64).sum()
+            chains = zip(own, together, apart, self._cavities, strict=True)
+            value += [log_partition(graph.web, *chain) for chain in chains]
+            value += np.log(totals, dtype=np.float64).sum(axis=(1, 2))
         shift = np.log(shares / pooled)
         return Evaluation(
-            p, beliefs, shares, pair_shares, shift, pairing, by_score, by_habit, float(value[0])
+            p,
+            beliefs,
+            shares,
+            pair_shares,
+            shift,
+            pairing,
+            by_score,
+            by_habit,
+            value if with_value else None,
         )
 
     def _by_noise(

@@ -122,7 +122,7 @@ class Posterior:
         leading = np.tile(np.clip(coordinates, -20, 20).ravel(), (self._n_chains, 1))
         return np.hstack([leading, np.hstack(rest) / self._units], dtype=np.float32)
 
-    def __call__(self, position: Matrix) -> Draw:
+    def __call__(self, position: Matrix, with_value: bool = False) -> Draw:
         n_chains, n_free = len(position), self._contrasts.shape[1]
         coordinates = position[:, : -len(self._units)].reshape(n_chains, n_free, -1)
         terms, balance, habits = np.split(
@@ -138,7 +138,7 @@ class Posterior:
         sharpness = _sharpness(centered)
         bias = (sharpness[:, None] * balance).astype(np.float32)
         scores = np.einsum("kj,cjn->ckn", self._contrasts, centered + bias[:, :, None])
-        at = self._likelihood(scores, habits)
+        at = self._likelihood(scores, habits, with_value=with_value)
 
         by_score = self._contrasts.T @ at.by_score
         by_bias = by_score.sum(axis=2)

@@ -51,7 +51,7 @@ def refine(estimate: Estimate, features: Matrix, graph: Graph, pairing: str) -> 
         slope = np.r_[
             solve_triangular(factor, slope.T, lower=True).T.ravel(), -at.by_habit[0] * units
         ]
-        return (np.sum(precision * free**2) / 2 - at.value) / n_nodes, slope / n_nodes
+        return (np.sum(precision * free**2) / 2 - at.value[0]) / n_nodes, slope / n_nodes
 
     # The rows hold the classes in other shares than the population does.
     member_share = np.clip(graph.members.mean(), 1e-3, 1 - 1e-3)

@@ -11,8 +11,9 @@ from sulearn.errors import FitError
 from sulearn.pair_likelihood.likelihood import softmax
 from sulearn.pair_likelihood.posterior import Draw, Posterior
 
-_WARM_UP = 0.3  # of the steps
+_WARM_UP = 0.4  # of the steps
 _STEPS_PER_DRAW = 10
+_STEPS_PER_CULL = 60
 _STEP_SIZE = 0.35
 _PERSISTENCE = 0.9  # the share of its momentum that a chain keeps at each step
 _MAX_FORCE = 10.0  # reached only far from the posterior's bulk, where a full step would overshoot
@@ -41,21 +42,35 @@ def sample_posterior(
     report: Callable[[float], None],
 ) -> list[Draw]:
     """Run the chains side by side, or raise FitError if the dynamics are unstable."""
-    momentum = np.zeros_like(position)
+    momentum, fits = np.zeros_like(position), np.zeros(len(position))
     draws, temperatures, recent = [], [], []
+    n_warm_up = _WARM_UP * n_steps
     for step in range(1, n_steps + 1):
-        draw = posterior(position)
+        is_drawn = step % _STEPS_PER_DRAW == 0
+        is_judged = is_drawn and step < n_warm_up
+        draw = posterior(position, with_value=is_judged)
         recent.append(draw.steadied)
-        if step % _STEPS_PER_DRAW == 0:
-            draw, recent = draw._replace(steadied=np.mean(recent, axis=0)), []
+        if is_drawn:
             report(step / n_steps)
-            if step > _WARM_UP * n_steps:
-                draws.append(draw)
-                temperatures.append(np.mean(momentum**2))
+            draw, recent = draw._replace(steadied=np.mean(recent, axis=0)), []
+        if is_judged:
+            fits = 0.75 * fits + draw.at.value
+        elif is_drawn:
+            draws.append(draw)
+            temperatures.append(np.mean(momentum**2))
         momentum *= _PERSISTENCE
         momentum += (1 - _PERSISTENCE**2) ** 0.5 * rng.standard_normal(momentum.shape, np.float32)
         momentum += _STEP_SIZE * np.clip(draw.force, -_MAX_FORCE, _MAX_FORCE)
         position = position + _STEP_SIZE * momentum
+        if is_judged and step % _STEPS_PER_CULL == 0:
+            # A chain can miss faint classes for good, so the worst are replaced by the best.
+            ranked = fits.argsort()
+            worst, best = ranked[: len(ranked) // 3], ranked[::-1][: len(ranked) // 3]
+            position[worst], momentum[worst], fits[worst] = (
+                position[best],
+                momentum[best],
+                fits[best],
+            )
     if not np.mean(temperatures) < _MAX_TEMPERATURE:
         raise FitError(
             "Sampling the pair likelihood was unstable. Try kernel='linear', or fewer columns."

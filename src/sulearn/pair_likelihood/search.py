@@ -115,7 +115,7 @@ class Search:
 
         def to_facts(position: Vector) -> tuple[float, Vector]:
             at = evaluate(position)
-            loss, slope = penalised(position[: -len(habit_unit)], at.value, at.by_score[0])
+            loss, slope = penalised(position[: -len(habit_unit)], at.value[0], at.by_score[0])
             return loss, np.r_[slope, -at.by_habit[0] * habit_unit]
 
         start = _descend(to_members, np.zeros(n_classes * len(units)), _N_ITERATIONS // 3)
@@ -131,7 +131,7 @@ class Search:
         )
         weights[:, -1] *= _BIAS_DEVIATION
         return Candidate(
-            weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value - cost
+            weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value[0] - cost
         )
 
     def _starts(self, fewest: int, most: int) -> Iterator[Matrix]:

@@ -19,8 +19,9 @@ class Start(NamedTuple):
     weights: Matrix  # (n_classes, n_features)
     bias: Vector | None  # None where the classes' sizes are an open question
     noise: Vector  # the last four habits
-    gain: float  # the evidence for these classes against none, in nats
+    is_clear: bool  # whether the evidence for these classes, against none, is beyond doubt
     anchors: Anchors | None
+    found: Matrix  # the scores of the best candidate, of shape (n_classes, n_rows)
 
 
 def find_start(
@@ -45,9 +46,10 @@ def find_start(
 
     weights = best.weights[:, :-1] @ axes.T
     bias, gain = best.weights[:, -1] - weights @ mean, best.evidence - _evidence_of_nothing(graph)
+    found = weights @ features.T + bias[:, None]
     if gain < _CLEAR and len(weights) == 2 and not anchors and not len(graph.labelled):
-        return Start(_leading_direction(features, pairs, signs), None, best.habits[-4:], gain, None)
-    return Start(weights, bias, best.habits[-4:], gain, anchors)
+        weights, bias = _leading_direction(features, pairs, signs), None
+    return Start(weights, bias, best.habits[-4:], gain >= _CLEAR, anchors, found)
 
 
 def _search_axes(nodes: Matrix, basis: Basis, pairs: Indices, signs: Vector) -> Matrix:
