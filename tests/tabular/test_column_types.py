@@ -179,3 +179,8 @@ def test_labelled_numbers_without_a_header_are_read_exactly(tmp_path):
     labelled = read_table.read(tmp_path / "data.csv.gz", {"target": "0", "header": False})
     np.testing.assert_array_equal(labelled.features, numbers[:, 1:])
     np.testing.assert_array_equal(labelled.classes.astype(float), numbers[:, 0])
+
+
+@pytest.mark.parametrize("cells", [["1.5", "-999.0"], ["1,50", "-999,00"]])
+def test_a_number_that_marks_gaps_may_have_decimals(items_from, cells):
+    np.testing.assert_array_equal(values(items_from(table(cells), missing=["-999"])), [1.5, np.nan])

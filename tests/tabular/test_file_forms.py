@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import zipfile
 from datetime import date
 
 import numpy as np
@@ -213,6 +214,12 @@ def test_a_unit_among_stored_numbers_is_a_stray(items_from):
         items_from(workbook(data=frame), "t.xlsx")
 
 
+def test_a_stored_number_among_units_is_a_stray(items_from):
+    frame = pd.DataFrame({"id": range(9), "x": [*(f"{i} kg" for i in range(1, 9)), 300]})
+    with pytest.raises(ValueError, match="'300' is not a number"):
+        items_from(workbook(data=frame), "t.xlsx")
+
+
 CELLS = st.text("ab1é ,;\t\"'\n\\", max_size=6).map(str.strip)
 
 
@@ -229,3 +236,45 @@ def test_any_text_survives_a_round_trip(write, rows, separator):
     csv.writer(buffer, delimiter=separator).writerows([["id", "a", "b"], *rows])
     table = read_table(write(buffer.getvalue()), ["id"], ReadOptions())
     assert table.as_text().to_numpy().tolist() == rows
+
+
+def test_merged_cells_of_an_open_document(items_from):
+    def cell(text, spans=""):
+        kind = 'office:value-type="string"'
+        return f"<table:table-cell {kind} {spans}><text:p>{text}</text:p></table:table-cell>"
+
+    gaps = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [
+        gaps + cell("id") + cell("depot"),
+        gaps + cell("a") + cell("north", 'table:number-rows-spanned="2"'),
+        gaps + cell("b") + "<table:covered-table-cell/>",
+        gaps + cell("c"),
+    ]
+    body = f'<table:table-row table:number-rows-repeated="3">{gaps}</table:table-row>'
+    body += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="data">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    depots = items_from(buffer.getvalue(), "t.ods").frame["depot"]
+    assert depots.fillna("").tolist() == ["north", "north", ""]
+
+
+def test_a_long_id_stored_as_a_float_keeps_its_digits(items_from):
+    frame = pd.DataFrame({"id": [12345678901.0, 7.0], "x": [1, 2]})
+    assert items_from(frame.to_parquet(), "t.parquet").index.ids == ["12345678901", "7"]
+
+
+@pytest.mark.parametrize("between", [["b, 2,bag"], ["b,2,bag"] * 20 + ["Second batch"]])
+def test_stray_quotes_are_noticed_around_untidy_rows(items_from, between):
+    first = between[0].replace("bag", '"wide')
+    with pytest.raises(ValueError, match="would join the rows"):
+        items_from("\n".join(["id,x,note", first, *between, 'c,3,pipe 12"']))

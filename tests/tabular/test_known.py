@@ -217,3 +217,9 @@ def test_labels(known_from, content):
 def test_faults_in_labels_are_named(known_from, content, message):
     with pytest.raises(ValueError, match=message):
         known_from(labels=content)
+
+
+def test_an_answer_that_is_taken_for_a_heading_is_shown(pairs_from):
+    header, body = "first,second,same,notes\n", BODY.replace("\n", ",yes,\n")
+    assert "heading" not in pairs_from(header + body).notes[0]
+    assert "p, q, no" in pairs_from(header + "p,q,no,\n" + body).notes[0]

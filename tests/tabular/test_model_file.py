@@ -167,3 +167,15 @@ def test_a_model_holds_no_extreme_of_its_rows(model_from, tmp_path):
     save_model(model_from(pd.DataFrame({"x": x})), tmp_path / "model")
     description = members(tmp_path / "model")["model.json"].decode()
     assert all(f"{value:.3f}" not in description for value in (x.min(), x.max()))
+
+
+def test_version_1_reads_a_point_between_commas_unless_its_numbers_were_thousands(write):
+    content = json.loads(members(MODEL)["model.json"]) | {"decimal": "comma"}
+    doubtful = pd.read_csv(ITEMS).assign(height_cm=20.125, leaf_length_cm=5)
+    items = write(doubtful.to_csv(index=False))
+    model = load_model(write(archive_with({"model.json": json.dumps(content)}), "model"))
+    pd.testing.assert_frame_equal(model.predict(items), load_model(MODEL).predict(items))
+    next(column for column in content["columns"] if column["name"] == "height_cm")["fill"] = 19e3
+    model = load_model(write(archive_with({"model.json": json.dumps(content)}), "model"))
+    with pytest.raises(ValueError, match="--decimal comma"):
+        model.predict(items)

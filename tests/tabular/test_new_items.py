@@ -1,5 +1,7 @@
 """What carries over from the training table, and which changes to it are noticed."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -150,3 +152,9 @@ def test_named_classes_each_get_a_probability(model_from):
     assert list(labels) == ["id", "label", "confidence", "probability_long", "probability_short"]
     assert labels["label"].tolist() == ["long", "short"]
     assert labels["confidence"].equals(labels.iloc[:, 3:].max(axis=1))
+
+
+def test_a_frames_decimals_have_no_mark_to_doubt(model_from):
+    model = model_from("id;x\na;1,5\nb;2,5\n")
+    exact, usual = (pd.DataFrame({"x": [kind("1.234")]}) for kind in (Decimal, float))
+    pd.testing.assert_frame_equal(model.predict(exact), model.predict(usual))

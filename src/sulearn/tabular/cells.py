@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,12 +15,13 @@ Cells: TypeAlias = pa.ChunkedArray
 # In a workbook each cell has a type of its own, and a stored number has no decimal mark to doubt.
 MIXED = pa.struct([("text", pa.string()), ("number", pa.float64())])
 
+_FRACTIONAL = (float, np.floating, Decimal)
 _TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 def mixed_cells(values: Sequence[Any]) -> pa.Array:
     """Return a column of Python objects."""
-    numbers = [value if isinstance(value, float) else None for value in values]
+    numbers = [float(value) if isinstance(value, _FRACTIONAL) else None for value in values]
     fields = [pa.array(map(_spell, values), pa.string()), pa.array(numbers, pa.float64())]
     return pa.StructArray.from_arrays(fields, fields=list(MIXED))
 
@@ -54,6 +56,8 @@ def spell_out(cells: Cells) -> Cells:
         cells = pc.struct_field(cells, "text")
     elif pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
+        with suppress(pa.ArrowInvalid):  # or else a long id would get an exponent
+            cells = cells.cast(pa.int64())
     elif holds_vectors(cells.type):
         lengths = pc.list_value_length(cells).cast(pa.string())
         cells = pc.binary_join_element_wise("[", lengths, " numbers]", "")

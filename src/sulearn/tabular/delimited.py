@@ -67,17 +67,15 @@ def read_delimited(path: Path, options: ReadOptions) -> Iterator[Table]:
 def _guess_encoding(data: IO[bytes], path: Path, fix: str) -> str:
     """Judge by the first part of the file that is more than ASCII."""
     parts = iter(lambda: data.read(_LONGEST_CELL) + data.readline(_LONGEST_CELL), b"")
-    sample = next((part for part in parts if not part.isascii() or b"\0" in part), None)
+    sample = next((part for part in parts if not part.isascii() or b"\0" in part), b"")
     data.seek(0)
-    if sample is None:
-        return "utf-8"
     guess = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True)
     if guess["encoding"] is None:
         raise ValueError(
             f"{path} is not text. A workbook's name must end in .xlsx, a Parquet file's in "
             f".parquet and a gzipped file's in .gz. If it is text, {fix}"
         )
-    if guess["confidence"] < _CONFIDENT:
+    if sample and guess["confidence"] < _CONFIDENT:
         warnings.warn(
             f"{path} is not in Unicode, and was read as {guess['encoding']}. "
             f"If its letters come out wrong, {fix}",

@@ -83,8 +83,9 @@ def _read_pairs(
         "repeated pair": n_listed - len(same),
         "self-pair": np.sum(~proper & (verdicts >= 0)),
     }
-    # Headings are shown in case they were meant as pairs, which a named answer column rules out.
-    return found, _note(what, path, [] if answers.answer_column else answers.headings, skipped)
+    # Headings are shown in case they were meant as pairs. One that names the answer is not.
+    is_header = answers.answer_column and len(answers.headings) == 1
+    return found, _note(what, path, [] if is_header else answers.headings, skipped)
 
 
 def _read_groups(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sulearn.arrays import Vector
-from sulearn.features.columns import Category, Column
+from sulearn.features.columns import Category, Column, Number
 from sulearn.tabular.categories import respell, with_gaps
 from sulearn.tabular.changes import ColumnSummary
 from sulearn.tabular.dates import SERIAL_RANGE, from_days
@@ -29,11 +29,11 @@ def read_columns(
     for column, (name, position) in zip(columns, positions.items(), strict=True):
         if isinstance(column, Category):
             typed[name] = respell(table.text(position), column.categories)
-        elif column.kind == "number":
-            typed[name], _, units[name] = reader.read(table, position, NUMBER)
-            _check_unit(table, name, units[name], summaries[name].unit)
         elif column.kind == "date":
             typed[name] = from_days(_read_days(table, position, reader))
+        elif isinstance(column, Number):
+            typed[name], _, units[name] = reader.read(table, position, NUMBER, usual=column.fill)
+            _check_unit(table, name, units[name], summaries[name].unit)
         elif column.kind == "vector":
             typed[name] = read_vectors(table, position)
         else:

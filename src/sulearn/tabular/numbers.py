@@ -37,27 +37,19 @@ _DRESSED = (
 _RESPELLINGS = {"[\u200b-\u200f\ufeff]": "", r"\s+": " ", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
 
 
-def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, str]:
-    """Read cells such as ``-1.5e3``, ``1.234,5``, ``($20)``, ``5%`` or ``7 kg``, and their unit.
+def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, np.ndarray]:
+    """Read cells such as ``-1.5e3``, ``1.234,5``, ``($20)``, ``5%`` or ``7 kg``, and their units.
 
-    What is no number is NaN. A unit counts only if every number is written with the same one:
-    ``12k`` among bare numbers, or ``300 g`` among kilograms, is no number. A percentage is a
-    fraction, as in a spreadsheet.
+    What is no number is NaN. A percentage is a fraction, as in a spreadsheet.
     """
     plain = text.str.fullmatch(rf"-?[0-9]+(?:[{_MARKS[decimal]}][0-9]+)?{_EXPONENT}").to_numpy(bool)
-    values = np.full(len(text), np.nan)
+    values, units = np.full(len(text), np.nan), np.full(len(text), "", object)
     values[plain] = _to_floats(text[plain])
-    if plain.all():
-        return values, ""
-    codes, distinct = pd.factorize(text[~plain])
-    dressed, units = (part[codes] for part in _read_dressed(pa.array(distinct), decimal))
-    counts = pd.Series(units[np.abs(dressed) > 0], dtype=object).value_counts()
-    counts[""] = counts.get("", 0) + np.count_nonzero(values[plain])
-    unit = counts.sort_index().idxmax()
-    if unit:
-        values[values != 0] = np.nan  # zero needs no unit
-    values[~plain] = np.where((units == unit) | (dressed == 0), dressed, np.nan)
-    return values, unit
+    if not plain.all():
+        codes, distinct = pd.factorize(text[~plain])
+        dressed, their_units = _read_dressed(pa.array(distinct), decimal)
+        values[~plain], units[~plain] = dressed[codes], their_units[codes]
+    return values, units
 
 
 def _read_dressed(text: pa.Array, decimal: str) -> tuple[Vector, np.ndarray]:

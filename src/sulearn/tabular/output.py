@@ -156,10 +156,8 @@ def _write_delimited(blocks: Iterator[pd.DataFrame], file: IO[bytes], path: Path
         for _, cells in block.items():
             if pd.api.types.is_string_dtype(cells):
                 if (formulas := cells.str.match(_FORMULA, na=False)).any():
-                    n_changed, example = (
-                        n_changed + formulas.sum(),
-                        example or cells[formulas].iloc[0],
-                    )
+                    n_changed += formulas.sum()
+                    example = example or cells[formulas].iloc[0]
                     cells = cells.mask(formulas, cells[formulas].map(keep_as_text))
                 quoted |= cells.str.contains(_NEEDS_QUOTES).any()
             columns.append(pa.array(cells))

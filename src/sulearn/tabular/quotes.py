@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 
 from sulearn.tabular.options import ReadOptions
 
+_NEARLY_ALL = 0.9  # a few of the rows between two stray quotes may be faulty
+
 
 def tidy_quotes(
     text: str, separator: str, width: int, options: ReadOptions, source: str, lines_above: int
@@ -23,11 +25,13 @@ def tidy_quotes(
         if cell["enclosed"] and (options.quotes == "obey" or "\n" not in cell[0]):
             return cell["enclosed"]
         start, stop = text.rfind("\n", 0, cell.start()) + 1, text.find("\n", cell.end())
-        lines = filter(str.strip, text[start : stop if stop > 0 else None].split("\n"))
         # A comma with a space after it is one of prose, unless the file spaces its cells so.
-        spaced = separator not in ",;" or cell[0].startswith(" ")
+        before = text[start : text.index('"', cell.start())].rpartition('"')[2]
+        spaced = separator not in ",;" or f"{separator} " in before
         splits = re.compile(re.escape(separator) + ("" if spaced else "(?! )")).findall
-        if cell["enclosed"] and any(len(splits(line)) < max(1, width - 1) for line in lines):
+        lines = filter(str.strip, text[start : stop if stop > 0 else None].split("\n"))
+        like_rows = [len(splits(line)) >= max(1, width - 1) for line in lines]
+        if cell["enclosed"] and sum(like_rows) <= _NEARLY_ALL * len(like_rows):
             return cell["enclosed"]
         line = lines_above + text.count("\n", 0, start) + 1
         fix = f"Remove it, or add {options.prefix}quotes ignore if quotes are ordinary characters"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,14 @@ from sulearn.arrays import Indices
 from sulearn.tabular import limits
 from sulearn.tabular.cells import as_text, series_cells, spell_out
 from sulearn.tabular.spelling import count, name_key, quote, some
+
+
+class Header(NamedTuple):
+    """Column names, their row (0 if they have none), and the fewest cells that a row may have."""
+
+    names: Sequence[str]
+    row_number: int
+    least_cells: int
 
 
 @dataclass(frozen=True)
@@ -114,7 +122,7 @@ class Table:
             )
         return found[0]
 
-    def header(self, position: int) -> "Header":
+    def header(self, position: int) -> Header:
         """Take the row at ``position`` as the header; at -1, name columns "0", "1" and so on."""
         if self.names:
             return Header(self.names, 0, 0)
@@ -125,7 +133,7 @@ class Table:
             return Header([str(j) for j in range(len(cells))], 0, least)
         return Header(cells, int(self.row_numbers[position]), least)
 
-    def under(self, header: "Header") -> Self:
+    def under(self, header: Header) -> Self:
         """Return the rows below a header. Refuse one whose cells may be in the wrong columns."""
         table, width = self, len(header.names)
         if (self.row_numbers <= header.row_number).any():
@@ -145,15 +153,6 @@ class Table:
         padding = [pa.nulls(len(table), pa.string())] * width
         cells = Table.of_columns(self.source, (table.cells.columns + padding)[:width]).cells
         return replace(table, cells=cells, names=header.names)
-
-
-@dataclass(frozen=True)
-class Header:
-    """Column names, their row (0 if they have none), and the fewest cells that a row may have."""
-
-    names: Sequence[str]
-    row_number: int
-    least_cells: int
 
 
 def join(blocks: Iterable[Table]) -> Table:

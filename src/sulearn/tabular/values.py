@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Notation(NamedTuple):
     noun: str
     option: str
     ways: tuple[str, str]
-    read: Callable[[pd.Series, str], tuple[Vector, str]]
+    read: Callable[[pd.Series, str], tuple[Vector, np.ndarray | str]]
     marked: str  # the pattern of the cells for which the way may matter
     shows: tuple[str, str]  # of those that can be read in only the first way, and only the second
     doubtful: str  # of those that, if none of these, can be read in both
@@ -66,15 +67,18 @@ class ValueReader:
         reread: Callable[[], Iterable[Table]] = tuple,
     ) -> None:
         self._options, self._habits, self._reread = options, habits or ReadOptions(), reread
-        self._declared = [*options.missing, *self._habits.missing]
+        self._missing = tuple(dict.fromkeys(chain(*map(_spellings, options.missing))))
+        self._declared = [*self._missing, *self._habits.missing]
         self._gap_words = {*GAP_WORDS, *(word.strip().lower() for word in self._declared)}
         self._ways: dict[tuple[int, Notation], str] = {}
         self._shared_ways: dict[Notation, str | None] = {}
 
-    def read(self, table: Table, position: int, notation: Notation, fix: str = "") -> Reading:
-        """Read a column, or say which cell is no number or date."""
-        cells = table.cells[position]
-        reading = self.parse(cells, notation, self._way(table, position, notation))
+    def read(
+        self, table: Table, position: int, notation: Notation, fix: str = "", usual: float = np.nan
+    ) -> Reading:
+        """Read a column, whose training median was ``usual``, or name a cell that can't be read."""
+        way = self._way(table, position, notation, usual)
+        reading = self.parse(table.cells[position], notation, way)
         if (strays := np.flatnonzero(reading.strays)).size:
             others = f" (nor {count(strays.size - 1, 'other cell')})" if strays.size > 1 else ""
             raise ValueError(
@@ -91,10 +95,14 @@ class ValueReader:
         if unread.any():
             text, values[unread] = as_text(cells.filter(unread)), np.nan
             unread[unread] = is_filled = ~text.str.lower().isin(self._gap_words).to_numpy()
-            found, unit = notation.read(text[is_filled], way)
-            if unit and (np.abs(values) > 0).any():  # 12k among a workbook's numbers
-                found[:], unit = np.nan, ""
-            values[unread] = np.where(np.abs(found) <= _LARGEST, found, np.nan)
+            units = np.full(len(values), "", object)
+            values[unread], units[unread] = notation.read(text[is_filled], way)
+            values[np.abs(values) > _LARGEST] = np.nan
+            if units.any():  # 12k among bare numbers is no number, nor is 300 g among kilograms
+                sized = np.abs(values) > 0  # zero needs no unit
+                unit = min(pd.Series(units[sized]).mode(), default="")
+                unread |= sized
+                values[sized & (units != unit)] = np.nan
         strays = unread & np.isnan(values)
         if self._declared and notation is NUMBER:  # a declared gap may be a number, such as -999
             values[as_text(cells).isin(self._declared)] = np.nan
@@ -111,17 +119,17 @@ class ValueReader:
             separator=table.separator,
             decimal=decimal,
             date_order=date_order,
-            missing=self._options.missing,
+            missing=self._missing,
         )
 
-    def _way(self, table: Table, position: int, notation: Notation) -> str:
+    def _way(self, table: Table, position: int, notation: Notation, usual: float) -> str:
         if way := getattr(self._options, notation.option) or self._ways.get((position, notation)):
             return way
         way, doubt = _evidence(table.cells[position], notation)
         if doubt is not None:
             way = (
                 self._shared_way(table, notation)
-                or self._hint(table, position, doubt, notation)
+                or self._hint(table.text(position)[doubt], table.separator, notation, usual)
                 or self._later_way(position, notation)
             )
             if not way:
@@ -148,14 +156,21 @@ class ValueReader:
         ways = (_evidence(block.cells[position], notation)[0] for block in self._reread())
         return next(filter(None, ways), None)
 
-    def _hint(self, table: Table, position: int, row: int, notation: Notation) -> str | None:
+    def _hint(
+        self, cell: str, separator: str | None, notation: Notation, usual: float
+    ) -> str | None:
         """Return the training file's way, unless this file seems to be from another program."""
-        habit, separator = getattr(self._habits, notation.option), table.separator
+        habit, its_separator = getattr(self._habits, notation.option), self._habits.separator
         if notation is DATE:
             return habit
-        if separator == "," and "." in table.text(position)[row]:  # as programs write 1.234
-            return "point" if habit != "comma" else habit if self._habits.separator == "," else None
-        return None if (habit, self._habits.separator, separator) == ("point", ",", ";") else habit
+        if separator != "," or "." not in cell:
+            return None if (habit, its_separator, separator) == ("point", ",", ";") else habit
+        if habit != "comma":
+            return "point"  # as programs write 1.234
+        if its_separator is None:  # the two readings are a thousandfold apart
+            (value,), _ = read_numbers(pd.Series([cell]), "point")
+            return "point" if abs(usual) < abs(value) * 1000**0.5 else None
+        return habit if its_separator == "," else None
 
 
 def read_vectors(table: Table, position: int) -> np.ndarray:
@@ -200,6 +215,12 @@ def _typed_values(cells: Cells, notation: Notation, way: str) -> Vector:
             cells[:GLANCE_ROWS].cast(pa.float64(), safe=False)  # a failure is slow in each cell
             return cells.cast(pa.float64(), safe=False).to_numpy().copy()
     return np.full(len(cells), np.nan)
+
+
+def _spellings(gap: str) -> list[str]:
+    """Return a word for a gap and, as a column of fractions spells -999, also -999.0."""
+    endings = (".0", ",0", ".00", ",00") if gap.removeprefix("-").isdigit() else ()
+    return [gap, *(gap + ending for ending in endings)]
 
 
 def _only(ways: set[str]) -> str | None:
