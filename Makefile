@@ -5,7 +5,7 @@ VENV_PYTHON := .venv/bin/python
 SNAKEMAKE := $(VENV_PYTHON) -m snakemake --cores $(CORES)
 INSTALLED := .venv/.installed
 
-.PHONY: demo paper test lint install record lock
+.PHONY: demo paper test lint docs install record lock
 
 demo: $(INSTALLED)
 	rm -f results/demo-summary.txt
@@ -23,6 +23,9 @@ lint: $(INSTALLED)
 	$(VENV_PYTHON) -m snakefmt --check Snakefile workflow
 	.venv/bin/lint-imports
 	$(VENV_PYTHON) -m mypy
+
+docs: $(INSTALLED)
+	$(VENV_PYTHON) -m mkdocs build
 
 install: $(INSTALLED)
 
