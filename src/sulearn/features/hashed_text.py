@@ -22,6 +22,9 @@ _MAX_COMPONENTS = 256
 _TEXTS_PER_COMPONENT = 4  # components as many as the texts would span each text exactly
 _RARITY_POWER = 1.5  # above 1, since the projection itself favours common terms
 _MAX_TEXTS = 20_000
+_N_NEIGHBOURS, _MAX_NEIGHBOURS_AMONG = 10, 4_000
+_RIDGE = 0.3
+_OWN_WEIGHT = 0.25  # keeps what neighbours don't share, such as one telling word
 _MAX_CHARACTERS = 5_000
 _BLOCK = 2_000
 
@@ -30,7 +33,8 @@ _BLOCK = 2_000
 class HashedText(Column):
     """TF-IDF of hashed terms, projected on its leading singular vectors and made unit length.
 
-    No term is stored, and a bucket that only one text fills is dropped.
+    The projection also draws a text towards those like it, which brings out what they share. No
+    term is stored, and a bucket that only one text fills is dropped.
 
     Attributes
     ----------
@@ -72,6 +76,7 @@ class HashedText(Column):
         width = min(_MAX_COMPONENTS, max(2, len(chosen) // _TEXTS_PER_COMPONENT), len(buckets))
         weighed = _weigh(counts, buckets, weights)
         axes = randomized_svd(weighed, width, n_iter=3, random_state=0)[2].T
+        axes = axes @ _towards_neighbours(unit_rows(weighed[:_MAX_NEIGHBOURS_AMONG] @ axes))
         scales = np.abs(axes).max(axis=0) / np.iinfo(np.int8).max
         return cls(name, buckets, weights, np.rint(axes / scales).astype(np.int8), scales)
 
@@ -88,6 +93,18 @@ class HashedText(Column):
             reduced[block] = _weigh(_count_terms(texts[block]), self.buckets, self.weights) @ axes
             log_share("Encoding text", min(1, block.stop / len(texts)))
         return unit_rows(reduced)[codes]
+
+
+def _towards_neighbours(points: Matrix) -> Matrix:
+    """Return the linear map that best predicts a point's neighbours, plus some of itself."""
+    from sklearn.neighbors import kneighbors_graph
+
+    nearest = kneighbors_graph(points, int(np.clip(len(points) // 20, 1, _N_NEIGHBOURS)))
+    graph = sparse.csr_array(nearest + nearest.T)
+    means = graph @ points / graph.sum(axis=1)[:, None]
+    identity = np.eye(points.shape[1])
+    fitted = np.linalg.solve(points.T @ points + _RIDGE * identity, points.T @ means)
+    return (fitted + _OWN_WEIGHT * identity).astype(np.float32)
 
 
 def _count_terms(texts: Sequence[str]) -> sparse.csr_array:

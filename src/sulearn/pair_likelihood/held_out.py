@@ -14,6 +14,7 @@ from sklearn.utils import _safe_indexing
 
 from sulearn.arrays import Features, Indices
 from sulearn.errors import FitError, UnusableDataError
+from sulearn.features.progress import log_share
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
 from sulearn.supervision import Supervision
 
@@ -82,6 +83,7 @@ def predict_held_out(
     apart = _split_items(known, pairs, rng)
     folds: list[pd.DataFrame] = []
     for split in islice(apart or _split_pairs(known, pairs, same, rng), refits):
+        log_share("Predicting held-out pairs", len(folds) / refits)
         try:
             folds.append(_predict_fold(model, items, pairs, split).assign(same=same[split[2]]))
         except (UnusableDataError, FitError):
