@@ -1,7 +1,7 @@
 """Recognise answers that sort the items into classes by themselves, as chosen questions do.
 
-A well-chosen question is a coin toss given the earlier answers. So the evidence cannot tell the true
-classes from fewer ones with many wrong answers, though the true ones contradict almost no answer.
+A well-chosen question is a coin toss given the earlier answers. So the evidence cannot tell the
+true classes from fewer ones with many wrong answers, though the true ones contradict almost none.
 """
 
 from dataclasses import replace
@@ -14,6 +14,8 @@ from sulearn.pair_likelihood.answer_classes import AnswerClasses
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.supervision import Supervision
 
+_SURE_SIZE = 4
+_STRAYS_PER_ERROR = 0.4
 _MOST_DOUBT = 0.2  # that a class is the same as another
 _LEAST_PLACED = 0.6  # of the nodes
 _MOST_ERROR = 0.1
@@ -50,7 +52,10 @@ def find_anchors(points: Matrix, graph: Graph) -> Anchors | None:
         labels=dict(graph.labelled.tolist()),
     )
     found = AnswerClasses(points, known)
-    kept = found.twins.sum(axis=1) < _MOST_DOUBT
+    sizes = np.bincount(found.classes[found.classes >= 0])
+    # Two items that a wrong "same" joins can differ from every class, so look like a new one.
+    is_credible = sizes >= min(_SURE_SIZE, _STRAYS_PER_ERROR * found.error * sizes.sum())
+    kept = is_credible & (found.twins.sum(axis=1) < _MOST_DOUBT)
     classes = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[found.classes]
     if kept.sum() < 2 or np.mean(classes >= 0) < _LEAST_PLACED or found.error > _MOST_ERROR:
         return None

@@ -15,9 +15,9 @@ from sulearn.pair_likelihood.distances import squared_distances
 _WORTH_ASKING = 0.45  # the bits that a follow-up must promise, to go before a new item
 _DISCOVERY = 1.5  # what finding a class is worth, in bits
 _EXPLORE_EVERY = 10
-_CANDIDATES = 100  # for each new item to ask about
+_CANDIDATES = 30  # for each new item to ask about
 _POWER = 2
-_GROWTH = 2.0
+_GROWTH = 2.5
 _WORTH_CHECKING = 0.45
 _TRIED_MEMBERS = 6
 
@@ -112,7 +112,7 @@ class Planner:
         doubt += (
             _GROWTH
             / np.bincount(beliefs.classes[beliefs.placed])[beliefs.chances[fresh].argmax(axis=1)]
-        )
+        ) ** 2
         doubt *= np.sqrt(beliefs.sizes[fresh])
         best = np.argsort(-doubt)[: max(_CANDIDATES * room, len(fresh) // 10)]
         for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, room, rng):
