@@ -34,7 +34,8 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Files) -> str:
     if page.file.src_uri.startswith("results/"):
-        page.meta |= {"search": {"exclude": True}, "hide": ["toc"]}
+        page.meta |= {"search": {"exclude": True}, "hide": ["navigation", "toc"]}
+        markdown = f"# {page.file.src_uri}\n\n{markdown}"
     if EXAMPLE_LINK.search(markdown):
         page.meta["hide"] = ["toc"]  # makes room for a full line of code
 
