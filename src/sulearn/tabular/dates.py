@@ -25,8 +25,8 @@ _BY_ORDER = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", 
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def read_dates(text: pd.Series, order: str) -> tuple[Vector, str]:
-    """Return each cell in days, or NaN, and no unit. A time without a zone counts as UTC."""
+def read_dates(text: pd.Series, order: str) -> tuple[Vector, None]:
+    """Return each cell in days, or NaN, and no units. A time without a zone counts as UTC."""
     days = np.full(len(text), np.nan)
     iso = text.str.match(_ISO).to_numpy(bool)
     days[iso] = in_days(text[iso], "ISO8601")
@@ -36,7 +36,7 @@ def read_dates(text: pd.Series, order: str) -> tuple[Vector, str]:
         if rows.any():
             codes, distinct = pd.factorize(text[rows])
             days[rows] = _read_spelled(pd.Series(distinct), its_order)[codes]
-    return days, ""
+    return days, None
 
 
 def in_days(moments: pd.Series, layout: str | None = None) -> Vector:

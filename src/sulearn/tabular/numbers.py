@@ -37,18 +37,21 @@ _DRESSED = (
 _RESPELLINGS = {"[\u200b-\u200f\ufeff]": "", r"\s+": " ", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
 
 
-def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, np.ndarray]:
+def read_numbers(text: pd.Series, decimal: str) -> tuple[Vector, np.ndarray | None]:
     """Read cells such as ``-1.5e3``, ``1.234,5``, ``($20)``, ``5%`` or ``7 kg``, and their units.
 
     What is no number is NaN. A percentage is a fraction, as in a spreadsheet.
     """
     plain = text.str.fullmatch(rf"-?[0-9]+(?:[{_MARKS[decimal]}][0-9]+)?{_EXPONENT}").to_numpy(bool)
-    values, units = np.full(len(text), np.nan), np.full(len(text), "", object)
+    values = np.full(len(text), np.nan)
     values[plain] = _to_floats(text[plain])
-    if not plain.all():
-        codes, distinct = pd.factorize(text[~plain])
-        dressed, their_units = _read_dressed(pa.array(distinct), decimal)
-        values[~plain], units[~plain] = dressed[codes], their_units[codes]
+    if plain.all():
+        return values, None
+    codes, distinct = pd.factorize(text[~plain])
+    units = np.full(len(text), "", object)
+    values[~plain], units[~plain] = (
+        part[codes] for part in _read_dressed(pa.array(distinct), decimal)
+    )
     return values, units
 
 

@@ -31,7 +31,7 @@ class Notation(NamedTuple):
     noun: str
     option: str
     ways: tuple[str, str]
-    read: Callable[[pd.Series, str], tuple[Vector, np.ndarray | str]]
+    read: Callable[[pd.Series, str], tuple[Vector, np.ndarray | None]]
     marked: str  # the pattern of the cells for which the way may matter
     shows: tuple[str, str]  # of those that can be read in only the first way, and only the second
     doubtful: str  # of those that, if none of these, can be read in both
@@ -95,14 +95,14 @@ class ValueReader:
         if unread.any():
             text, values[unread] = as_text(cells.filter(unread)), np.nan
             unread[unread] = is_filled = ~text.str.lower().isin(self._gap_words).to_numpy()
-            units = np.full(len(values), "", object)
-            values[unread], units[unread] = notation.read(text[is_filled], way)
+            values[unread], written = notation.read(text[is_filled], way)
             values[np.abs(values) > _LARGEST] = np.nan
-            if units.any():  # 12k among bare numbers is no number, nor is 300 g among kilograms
-                sized = np.abs(values) > 0  # zero needs no unit
+            if written is not None:  # 12k among bare numbers is no number, nor is 300 g among kg
+                units, sized = np.full(len(values), "", object), np.abs(values) > 0  # 0 needs none
+                units[unread] = written
                 unit = min(pd.Series(units[sized]).mode(), default="")
-                unread |= sized
                 values[sized & (units != unit)] = np.nan
+                unread |= sized
         strays = unread & np.isnan(values)
         if self._declared and notation is NUMBER:  # a declared gap may be a number, such as -999
             values[as_text(cells).isin(self._declared)] = np.nan
