@@ -85,5 +85,5 @@ def test_a_folder_without_a_model_gets_a_message(tmp_path, name):
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "sulearn.features.sentence_model", raising=False)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ValueError, match=r"pip install 'sulearn\[text\]'"):
+    with pytest.raises(ValueError, match=r'pip install "\.\[text\]"'):
         fitted(ONNX)

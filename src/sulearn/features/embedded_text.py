@@ -74,6 +74,7 @@ def _embed(model: str, texts: Sequence[str]) -> Matrix:
         from sulearn.features.sentence_model import load_sentence_model
     except ImportError as error:
         raise ValueError(
-            f"A text model needs the text extra ({error}). Run: pip install 'sulearn[text]'"
+            f"A text model needs the text extra ({error}). In sulearn's folder, run: "
+            'pip install ".[text]"'
         ) from error
     return load_sentence_model(model).embed(texts)
