@@ -35,7 +35,7 @@ def model(sample):
 
 
 def test_labels_and_probabilities_follow_the_log_odds(model, sample):
-    scores = model.model_.decision_function(sample.test)
+    scores = model.model_.scores(sample.test)[:, 1]
     assert_array_equal(model.classes_, [-1, 1])
     assert_array_equal(model.predict(sample.test), np.sign(scores))
     assert_allclose(model.predict_proba(sample.test), np.c_[expit(-scores), expit(scores)])
@@ -48,9 +48,33 @@ def test_a_frame_a_clone_and_a_pickle_give_the_same_scores(model, sample, caplog
         twin = clone(model).set_params(verbose=True).fit(frame, sample.y)
     twin = pickle.loads(pickle.dumps(twin))
     assert_array_equal(twin.decision_function(frame), model.decision_function(sample.X))
-    assert "Sampled" in caplog.text
-    with pytest.raises(ValueError, match="feature names"):
-        twin.predict(frame[list("cba")])
+    assert "Sampling" in caplog.text
+    assert_array_equal(twin.predict(frame[list("cba")]), twin.predict(frame))
+    with pytest.raises(ValueError, match="'c'"):
+        twin.predict(frame[list("ab")])
+
+
+def test_a_frame_may_hold_categories_dates_and_gaps(sample):
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(100 * sample.X[:, 0], "D")
+    soil = np.where(sample.X[:, 1] > 0, "clay", None)
+    frame = pd.DataFrame({"sown": dates, "soil": soil, "kg": sample.X[:, 2]})
+    frame.loc[::7, "kg"] = np.nan
+    model = PairLikelihoodClassifier(random_state=0).fit(frame, sample.y)
+    assert np.mean(model.predict(frame) == sample.labels) > 0.9
+
+
+@pytest.mark.parametrize("coarsen", [np.asarray, np.round, np.sign])
+def test_no_landmark_is_near_a_row_in_every_column(sample, coarsen):
+    X = coarsen(sample.X)
+    fitted = PairLikelihoodClassifier(random_state=0).fit(X, sample.y)
+    gaps = np.abs(fitted.model_.scaling.transform(X)[:, None] - fitted.model_.landmarks)
+    assert gaps.max(axis=2).min() > 1e-3
+
+
+def test_a_pickle_holds_no_row(model, sample):
+    stored = pickle.dumps(model)
+    for rows in (sample.X, model.model_.scaling.transform(sample.X)):
+        assert not any(row.tobytes() in stored for row in rows)
 
 
 def test_naming_the_smaller_class_positive_mirrors_the_fit(model, sample):
@@ -97,12 +121,12 @@ def test_the_model_computes_the_fitted_score_and_round_trips(sample, container, 
     rng, X = np.random.default_rng(0), container(sample.X + 3)
     scaling = FeatureScaling.fit(X)
     basis = Basis(scaling.transform(X), linear, rng)
-    weights = rng.standard_normal(len(basis.blocks))
-    model = basis.to_model(scaling, scaling.origin * sparse.issparse(X), weights, 0.5)
-    expected = basis.transform(scaling.transform(X)) @ weights + 0.5
-    assert_allclose(model.decision_function(sample.X + 3), expected, atol=2e-3)
+    weights = rng.standard_normal((3, len(basis.blocks)))
+    model = basis.to_model(scaling, scaling.origin * sparse.issparse(X), weights, np.arange(3.0))
+    expected = basis.transform(scaling.transform(X)) @ weights.T + np.arange(3)
+    assert_allclose(model.scores(sample.X + 3), expected - expected[:, :1], atol=5e-3)
     restored = PairModel.from_arrays(model.to_arrays())
-    assert_array_equal(restored.decision_function(X), model.decision_function(X))
+    assert_array_equal(restored.scores(X), model.scores(X))
 
 
 def test_arrays_that_form_no_model_are_refused(model):

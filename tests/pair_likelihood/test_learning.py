@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from sulearn import PairLikelihoodClassifier
 from sulearn.errors import FitError
-from sulearn.pair_likelihood import classifier, refinement
+from sulearn.pair_likelihood import classifier, fitting, refinement
 
 
 def fit(sample, **parameters):
@@ -89,8 +89,8 @@ def test_wide_sparse_rows_are_never_made_dense(draw, monkeypatch):
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr(classifier, "_MAX_PAIRS_SAMPLED_WHOLE", 60)
-    monkeypatch.setattr(classifier, "_SAMPLE_PAIRS", 60)
+    monkeypatch.setattr(fitting, "_MAX_NODES", 200)
+    monkeypatch.setattr(fitting, "_MAX_OTHERS", 100)
 
 
 @pytest.mark.usefixtures("small_sample")

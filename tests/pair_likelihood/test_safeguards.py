@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from sulearn import PairLikelihoodClassifier, stack_su
+from sulearn import PairLikelihoodClassifier, Supervision, stack_su
 from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood import evidence
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.pair_likelihood.classifier import NoSignalWarning
-from sulearn.pair_likelihood.training_set import select_rows
-from sulearn.pair_numbers import locate_rows
+from sulearn.pair_likelihood.classifier import MAX_CLASSES, NoSignalWarning
+from sulearn.pair_likelihood.copies import merge_copies
+from sulearn.pair_likelihood.facts import gather_facts
+from sulearn.supervision import as_supervision
 
 # Each pairs up some of the given rows, without regard to their features.
 GRAPHS = {
@@ -31,14 +32,21 @@ TABLES = {
 }
 
 
-def training_set(table, pairs, rng, unlabeled=None):
+def training_set(table, pairs, rng, unlabeled=None, most_classes=MAX_CLASSES):
     X, y = stack_su(tuple(table[pairs]), table if unlabeled is None else unlabeled)
-    return select_rows(X, locate_rows(y), FeatureScaling.fit(X), rng)
+    scaling = FeatureScaling.fit(X)
+    known, _ = merge_copies(X, as_supervision(y, len(y)), scaling)
+    return gather_facts(X, known, scaling, most_classes, rng)
 
 
-def p_value(table, pairs, rng):
-    training = training_set(table, pairs, rng)
-    return evidence.signal_p_value(Basis(training.scaled, True, rng), training, rng)
+def p_value(table, pairs, rng, same=None):
+    known = Supervision(len(table), same=pairs.T)
+    if same is not None:
+        known = Supervision(len(table)).with_answers(pairs.T, same)
+    scaling = FeatureScaling.fit(table)
+    features = Basis(scaling.transform(table), True, rng).transform(scaling.transform(table))
+    facts = gather_facts(table, known, scaling, 2, rng)
+    return evidence.signal_p_value(features.__getitem__, facts, rng.permutation(len(table)), rng)
 
 
 def honest_pairs(graph, labels, rng):
@@ -63,14 +71,31 @@ def test_a_second_look_at_more_pairs_finds_weak_signal(monkeypatch):
     assert p_value(table, honest_pairs("disjoint", labels, rng), rng) == 0.01
 
 
-def test_without_signal_the_fit_warns_and_is_cautious(draw):
+def test_answers_about_neighbours_raise_an_alarm_only_if_they_follow_the_features():
+    rng, labels = np.random.default_rng(0), np.repeat([1, -1], [210, 90])
+    table = TABLES["continuous"](labels, rng)
+    pairs = np.array([np.arange(300), KDTree(table[:, 2:]).query(table[:, 2:], k=2)[1][:, 1]])
+    assert sum(p_value(table, pairs, rng, rng.random(300) < 0.7) <= 0.05 for _ in range(40)) <= 6
+    assert p_value(table, pairs, rng, np.equal(*labels[pairs])) <= 0.05
+
+
+def test_with_shuffled_partners_the_fit_warns(draw):
     sample = draw()
     sample.X[300:600] = np.random.default_rng(0).permutation(sample.X[300:600])
     with pytest.warns(NoSignalWarning, match="no evidence"):
         model = PairLikelihoodClassifier(random_state=0).fit(sample.X, sample.y)
     assert not model.has_signal_
     assert not model.prior_reliable_
-    assert model.predict_proba(sample.X).max() < 0.74
+
+
+def test_without_signal_the_probabilities_fall_back_to_the_shares(table):
+    items = table((0.85, 0.15), gap=0)
+    with pytest.warns(NoSignalWarning):
+        model = PairLikelihoodClassifier(random_state=0).fit(
+            items.X, items.answers(items.pairs(400))
+        )
+    assert model.prior_ == pytest.approx(0.85, abs=0.06)
+    assert np.abs(model.predict_proba(items.X) - model.class_shares_).mean() < 0.04
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -78,7 +103,9 @@ def test_without_signal_the_fit_warns_and_is_cautious(draw):
 def test_honest_pairs_are_never_set_aside(graph, table):
     rng, labels = np.random.default_rng(0), np.repeat([1, -1], [850, 150])
     rows = TABLES[table](labels, rng)
-    assert training_set(rows, honest_pairs(graph, labels, rng), rng).n_look_alikes == 0
+    for most_classes in (2, MAX_CLASSES):
+        pairs = honest_pairs(graph, labels, rng)
+        assert training_set(rows, pairs, rng, most_classes=most_classes).n_look_alikes == 0
 
 
 def test_common_values_are_not_taken_for_repeated_pairs():

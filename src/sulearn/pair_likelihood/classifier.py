@@ -79,7 +79,7 @@ class PairLikelihoodClassifier(PairEstimator):
         Sorted. Classes take the labels' names. Without labels two are -1 and 1, and more are 1 to
         K by falling size. Beside named ones they are "other", or else the first unused numbers.
     class_shares_ : array of shape (n_classes,)
-        The estimated shares, which are the mean probabilities of the training sample.
+        The estimated shares, which are the mean probabilities in the population.
     labels_ : array of shape (n_items,)
         The training items' classes, judged by what is known of them as well as by their features.
     label_probabilities_ : array of shape (n_items, n_classes)
@@ -230,7 +230,8 @@ class PairLikelihoodClassifier(PairEstimator):
         self._report("Labelling the items", 0.9)
         to_model = partial(basis.to_model, scaling, scaling.origin * sparse.issparse(X))
         probabilities = to_model(estimate.weights, estimate.bias).probabilities(X)
-        shares = probabilities[population].mean(axis=0)
+        # Where pairs lie outside the sample, they too tell of the shares.
+        shares = probabilities.mean(axis=0) if len(population) == len(known) else estimate.shares
         judgement = judge(probabilities, facts, estimate)
         named, self.names_in_doubt_ = elect(judgement.beliefs, facts)
         if facts.names:

@@ -43,9 +43,10 @@ def find_look_alikes(
 
     ranks, best_ranks = np.hstack([sample, *chunks])
     # Cut at the first share that leaves pairs as far apart as honest ones. Now that look-alikes
-    # are known to be there, a tie counts against a pair: it may be two copies of a common row.
+    # are known to be there, a tie counts against a pair, which may be two copies of a common row,
+    # and dozens of small classes are no longer a likely reason for partners to be near.
     for cut in _SHARES[:-1]:
-        if not _too_close(ranks[best_ranks > cut], cut, most_classes, _LEFTOVER_LEVEL):
+        if not _too_close(ranks[best_ranks > cut], cut, min(most_classes, 10), _LEFTOVER_LEVEL):
             return best_ranks <= cut
     return np.ones(n_pairs, dtype=bool)
 

@@ -11,8 +11,8 @@ from sulearn.base import names_by_size
 from sulearn.pair_likelihood.facts import Facts
 from sulearn.pair_likelihood.likelihood import label_factors
 
-_EDGE, _EDGE_WEIGHT = 0.2, 0.4  # the least sure fifth of a class, and how much its votes count
-_SAFE_ODDS = 20  # of the chosen naming against the best one that moves a name
+_EDGE, _EDGE_WEIGHT = 0.1, 0.5  # the least sure tenth of a class, and how much its votes count
+_SAFE_ODDS = 75  # of the chosen naming against the best one that moves a name
 
 
 def elect(beliefs: Matrix, facts: Facts) -> tuple[Indices, list[Any]]:

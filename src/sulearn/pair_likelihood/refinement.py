@@ -20,7 +20,7 @@ from sulearn.pair_likelihood.sampling import Estimate
 
 _MAX_ITERATIONS = 1000
 # In nats for each node: stop when an iteration gains less, which is far under the sampling error.
-_TOLERANCE = 1e-6
+_TOLERANCE = 3e-7
 
 
 def refine(estimate: Estimate, features: Matrix, graph: Graph, pairing: str) -> Estimate:
