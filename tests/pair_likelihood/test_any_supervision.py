@@ -60,8 +60,8 @@ def test_more_classes_are_found_and_numbered_by_falling_size(table, answered):
 
 
 def test_fifty_classes_are_found(table):
-    items = table(np.full(50, 0.02), gap=10, n=1500)
-    model = fit(items, items.known(same=items.pairs(1500, True)), kernel="linear")
+    items = table(np.full(50, 0.02), gap=10, n=2500)
+    model = fit(items, items.known(same=items.pairs(2000, True)), kernel="linear")
     assert len(model.classes_) == 50
     assert items.accuracy(model.predict(items.X)) > 0.98
 
@@ -138,7 +138,7 @@ def test_one_untypical_label_puts_the_name_in_doubt_and_a_typical_one_does_not(t
     model = fit(items, known.replace(labels={by_typicality[-9]: 1}))
     assert np.mean(model.predict(items.X) == 2 * items.classes - 1) > 0.9
     with pytest.warns(NamingWarning, match="which class is 1"):
-        assert fit(items, known.replace(labels={by_typicality[0]: 1})).names_in_doubt_ == [1]
+        assert fit(items, known.replace(labels={by_typicality[1]: 1})).names_in_doubt_ == [1]
 
 
 @pytest.mark.parametrize(

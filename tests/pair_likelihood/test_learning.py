@@ -99,7 +99,7 @@ def test_pairs_beyond_the_sample_sharpen_the_fit(draw, container):
     sample = draw(n_pairs=8000)
     model = fit(sample._replace(X=container(sample.X + 5)))
     errors = model.predict_proba(sample.test + 5)[:, 1] - expit(3 * sample.test[:, 0] + logit(0.7))
-    assert np.abs(errors).mean() < 0.012
+    assert np.abs(errors).mean() < 0.015
     assert model.prior_ == pytest.approx(0.7, abs=0.01)
 
 

@@ -74,9 +74,12 @@ class Proposals:
 
     def _cut_merit(self, axis: Vector, inside: np.ndarray) -> float:
         within = inside[self._pairs].all(axis=1)
-        first, second = axis[self._pairs[within]].T / (axis[inside].std() + 1e-9)
+        unit = axis[inside].std() + 1e-9
+        first, second = axis[self._pairs[within]].T / unit
         products = np.tanh(first) * np.tanh(second) * np.where(self._alike[within], 1, -1)
-        return float(products.mean() * len(products) ** 0.25) if len(products) else -np.inf
+        # In a small class some cut always agrees by chance, but only a real one is also wide.
+        width = np.linalg.norm(axis[inside] @ self._features[inside]) / inside.sum() / unit
+        return float(width * products.sum() / max(1, len(products)) ** 0.5)
 
     def _agreement(self, inside: Vector) -> tuple[Vector, Matrix]:
         """Return how well partners agree along each direction, best first, and where nodes lie."""

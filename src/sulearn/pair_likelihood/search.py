@@ -150,7 +150,7 @@ class Search:
         """Return the first try that beats ``best``, or with ``every`` the last, unless too many fail."""
         tries = iter(tries)
         best = best or self.fit(next(tries))
-        for candidate in map(self.fit, islice(tries, _PATIENCE)):
+        for candidate in map(self.fit, islice(tries, _PATIENCE + len(best.weights) // 16)):
             if candidate.evidence > best.evidence + 1:
                 return self._improve(candidate, tries, every) if every else candidate
         return best
