@@ -64,12 +64,18 @@ class Search:
         """
         if shown is not None and len(shown) == fewest:
             best = self.fit(shown)
-        else:
-            # Far too few classes may explain the facts no better than two do.
-            counts = np.clip([fewest, *self._proposals.likely_counts()], fewest, most)
-            firsts = {fewest, *counts[counts > fewest + _PATIENCE].tolist()}
-            ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
-            best = max(ladders, key=lambda candidate: candidate.evidence)
+            # They are never merged: the evidence would give up a true class for a false split.
+            while len(best.weights) < most:
+                splits = self._proposals.splits(best.probabilities, best.beliefs)
+                if (wider := self._improve(best, splits)) is best:
+                    break
+                best = wider
+            return best
+        # Far too few classes may explain the facts no better than two do.
+        counts = np.clip([fewest, *self._proposals.likely_counts()], fewest, most)
+        firsts = {fewest, *counts[counts > fewest + _PATIENCE].tolist()}
+        ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
+        best = max(ladders, key=lambda candidate: candidate.evidence)
         if fewest == most == 2:
             return best
         while True:

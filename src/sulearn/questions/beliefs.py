@@ -7,6 +7,7 @@ from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.pair_likelihood.answer_classes import AnswerClasses, odds_of_found
 from sulearn.pair_likelihood.blocks import membership
 from sulearn.questions.kernel_model import class_probabilities
+from sulearn.questions.space import without_walks
 from sulearn.supervision import Supervision
 
 _MAX_TRAINING_ITEMS = 600
@@ -24,6 +25,8 @@ class Beliefs(AnswerClasses):
         The chance of each class. A member's does not count its membership, only its votes.
     new : array of shape (n_items,)
         The chance that is left, of a class not yet found.
+    by_columns : array of shape (n_items, n_classes)
+        The chances that a model gives which sees neither the item's answers nor its neighbours.
     """
 
     def __init__(self, points: Matrix, known: Supervision, rng: np.random.Generator) -> None:
@@ -33,13 +36,15 @@ class Beliefs(AnswerClasses):
         self._in_block = membership(self.blocks)
         targets = np.eye(self.n_classes)[self.classes] * self.placed[:, None]
         self.support = self._count_support(self.votes @ targets, known)
-        self.chances, self.new = self._infer(np.flatnonzero(self.placed), targets, rng)
+        self.chances, self.new = self._infer(_training_rows(self.placed, targets, rng), targets)
 
         # Learn again, now less from doubtful members, and also from items that are nearly placed.
         revised = ~self.placed | (self.sizes > 1)
         targets[revised] = (self.chances / self.chances.sum(axis=1, keepdims=True))[revised]
         clear = self.support.any(axis=1) & (self.chances.max(axis=1) > _CLEAR)
-        self.chances, self.new = self._infer(np.flatnonzero(self.placed | clear), targets, rng)
+        train = _training_rows(self.placed | clear, targets, rng)
+        self.chances, self.new = self._infer(train, targets)
+        self.by_columns, _ = class_probabilities(without_walks(points), train, targets[train])
 
     def members(self, k: int) -> Indices:
         """Return the members of a class, the surest first."""
@@ -62,22 +67,26 @@ class Beliefs(AnswerClasses):
     def _block_sums(self, values: Matrix) -> Matrix:
         return (self._in_block.T @ values)[self.blocks]
 
-    def _infer(
-        self, train: Indices, targets: Matrix, rng: np.random.Generator
-    ) -> tuple[Matrix, Vector]:
-        if len(train) > _MAX_TRAINING_ITEMS:
-            labels = targets[train].argmax(axis=1)
-            rarity = 1 / np.bincount(labels)[labels]
-            train = rng.choice(train, _MAX_TRAINING_ITEMS, replace=False, p=rarity / rarity.sum())
-        by_columns, remoteness = class_probabilities(self.points, train, targets[train])
+    def _infer(self, train: Indices, targets: Matrix) -> tuple[Matrix, Vector]:
+        by_position, remoteness = class_probabilities(self.points, train, targets[train])
 
         # A new class is likelier far from everything that has been learned from.
         distance = np.sqrt(remoteness)
         novelty = np.exp(np.minimum((distance - distance.mean()) / (distance.std() or 1), 3))
         odds = novelty / novelty.mean() / odds_of_found(np.bincount(self.classes[self.placed]))
-        prior = np.column_stack([by_columns, odds])
+        prior = np.column_stack([by_position, odds])
         prior = np.where(self.placed[:, None], prior, self._block_sums(prior))
         log_chances = np.log(prior + 1e-12)
         log_chances[:, :-1] += self.vote_weight * self.support
         chances = softmax(log_chances, axis=1)
         return chances[:, :-1], chances[:, -1]
+
+
+def _training_rows(usable: np.ndarray, targets: Matrix, rng: np.random.Generator) -> Indices:
+    """Return the usable rows or, if they are too many, about equally many of each class."""
+    rows = np.flatnonzero(usable)
+    if len(rows) <= _MAX_TRAINING_ITEMS:
+        return rows
+    labels = targets[rows].argmax(axis=1)
+    rarity = 1 / np.bincount(labels)[labels]
+    return rng.choice(rows, _MAX_TRAINING_ITEMS, replace=False, p=rarity / rarity.sum())

@@ -9,16 +9,14 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.questions.beliefs import Beliefs
 from sulearn.pair_likelihood.distances import squared_distances
+from sulearn.questions.beliefs import Beliefs
 
 _WORTH_ASKING = 0.45  # the bits that a follow-up must promise, to go before a new item
 _DISCOVERY = 1.5  # what finding a class is worth, in bits
 _EXPLORE_EVERY = 10
 _CANDIDATES = 30  # for each new item to ask about
-_POWER = 2
-_GROWTH = 2.5
-_WORTH_CHECKING = 0.45
+_FEW_MEMBERS = 2.5  # a class of this size needs more as much as an even doubt needs an answer
 _TRIED_MEMBERS = 6
 
 
@@ -105,18 +103,19 @@ class Planner:
             self._place(unplaced[self._beliefs.new[unplaced].argmax()])
 
     def _place_new(self, rng: np.random.Generator) -> None:
+        """Ask about a spread of the items that the columns alone would most likely get wrong."""
         beliefs, room = self._beliefs, self._questions.room
+        likeliest = beliefs.chances.argmax(axis=1)
+        is_likeliest = likeliest[:, None] == np.arange(beliefs.n_classes)
+        margin = beliefs.by_columns[is_likeliest] - (beliefs.by_columns * ~is_likeliest).max(axis=1)
+        smallness = _FEW_MEMBERS / np.array([len(members) for members in self._members])
+        need = 1 - margin + _DISCOVERY * beliefs.new + smallness[likeliest] ** 2
+        weights = need**2 * beliefs.sizes
+
         fresh = np.flatnonzero(self._free & ~self._begun)
-        ranked = np.sort(np.column_stack([beliefs.chances, beliefs.new])[fresh], axis=1)
-        doubt = 1 - ranked[:, -1] + ranked[:, -2] + _DISCOVERY * beliefs.new[fresh]
-        doubt += (
-            _GROWTH
-            / np.bincount(beliefs.classes[beliefs.placed])[beliefs.chances[fresh].argmax(axis=1)]
-        ) ** 2
-        doubt *= np.sqrt(beliefs.sizes[fresh])
-        best = np.argsort(-doubt)[: max(_CANDIDATES * room, len(fresh) // 10)]
-        for i in spread_out(beliefs.points[fresh[best]], doubt[best] ** _POWER, room, rng):
-            self._place(fresh[best[i]])
+        fresh = fresh[np.argsort(-weights[fresh])[: max(_CANDIDATES * room, len(fresh) // 10)]]
+        for item in fresh[spread_out(beliefs.points[fresh], weights[fresh], room, rng)]:
+            self._place(item)
 
     def _place(self, item: int) -> None:
         """Ask about an item, or its block, against a member of its likeliest class."""
@@ -129,7 +128,7 @@ class Planner:
                 return
 
     def _worth_of_placing(self) -> Vector:
-        """Return the bits gained by asking whether each item, or block, is of its likeliest class."""
+        """Return the bits gained by asking about each item, or block, and its likeliest class."""
         beliefs = self._beliefs
         chance, size = beliefs.chances.max(axis=1), np.where(beliefs.placed, 1, beliefs.sizes)
         # A block with a "same" to a class was kept out because its columns disagree.
@@ -145,9 +144,7 @@ class Planner:
         twins = np.minimum(beliefs.twins, 0.5)
         worth = beliefs.information(twins) * beliefs.placed.sum() / beliefs.n_classes
         at_stake = np.zeros(len(twins))
-        for a, b in sorted(
-            np.argwhere(worth > _WORTH_CHECKING).tolist(), key=lambda ab: -worth[*ab]
-        ):
+        for a, b in sorted(np.argwhere(worth > _WORTH_ASKING).tolist(), key=lambda ab: -worth[*ab]):
             if max(at_stake[a], at_stake[b]) < 0.3:
                 at_stake[[a, b]] += twins[a, b]
                 yield worth[a, b], a, b

@@ -49,7 +49,7 @@ def _fit(kernel: Matrix, ridge: float, targets: Matrix) -> tuple[Matrix, Matrix]
 
 
 def _losses(left_out: Matrix, targets: Matrix) -> Vector:
-    """Return the loss at each sharpness. A class's only member can't be predicted, so is let off."""
+    """Return the loss at each sharpness, leaving out any class's only member."""
     counted = targets * (targets.sum(axis=0) - targets >= 0.5)
     chances = np.exp(log_softmax(_SHARPNESSES[:, None, None] * left_out, axis=2))
     chances = (1 - _SURPRISE) * chances + _SURPRISE / targets.shape[1]

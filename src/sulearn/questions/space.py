@@ -80,6 +80,11 @@ class ItemSpace:
         return ((scaled @ self._axes - self._mean) / self._spread).astype(np.float32)
 
 
+def without_walks(points: Matrix) -> Matrix:
+    """Return the coordinates that come from the columns alone, with a variance of one."""
+    return points[:, :-_N_COMPONENTS] * np.float32(2**0.5)
+
+
 def _walk(points: Matrix, rng: np.random.Generator) -> Matrix:
     """Return a random projection of where each point's walk ends, as a unit vector."""
     n = len(points)
