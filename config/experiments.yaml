@@ -55,7 +55,7 @@ experiments:
        supervised, supervised-rbf, supervised-boosting, km1, km2]
     settings: [*usual]
     test_rows: &each_class {least_per_class: 100, most_per_class: 1000}
-    trials: 5
+    trials: 10
 
   robustness: &robustness
     layout: robustness
@@ -83,7 +83,7 @@ experiments:
       - {<<: *usual, pairing: pick-a-row}
       - {<<: *usual, larger_share: [0.2, 0.5]}
     test_rows: *each_class
-    trials: 3
+    trials: 5
 
   answers: &answers
     layout: answers
@@ -112,7 +112,7 @@ experiments:
       - {n_items: 1500, n_answers: 1000}
     test_rows: *other_rows
     metric: *label_metrics
-    trials: 3
+    trials: 5
 
   questions: &questions
     layout: questions
@@ -123,7 +123,7 @@ experiments:
       - {n_items: 1500, n_questions: [100, 200, 300], wrong_answers: [0.0, 0.05]}
     test_rows: *other_rows
     metric: *label_metrics
-    trials: 3
+    trials: 5
 
   demo-table4:
     <<: *table4

@@ -40,14 +40,15 @@ def test_kernel_cca_solves_the_exact_kernels_eigenproblem():
     assert subspace_angles(space.features @ directions, kernel @ duals).max() < 1e-4
 
 
-def test_the_mixtures_posterior_is_the_sum_over_assignments_that_obey_the_answers():
+def test_the_mixtures_posterior_is_the_sum_over_assignments():
     known = Supervision(7, same=[(0, 1)], groups=[[2, 3]], different=[(1, 2), (3, 4), (2, 5)])
     densities, shares = np.random.default_rng(0).random((7, 3)), np.array([0.5, 0.3, 0.2])
     expected = np.zeros((7, 3))
     for z in map(np.array, product(range(3), repeat=7)):
-        if z[0] == z[1] != z[2] == z[3] != z[4] and z[2] != z[5]:
+        if z[0] == z[1] and z[2] == z[3]:
             weight = densities[range(7), z].prod() * shares[z[[0, 2, 4, 5, 6]]].prod()
-            expected[range(7), z] += weight
+            obeyed = z[[1, 3, 2]] != z[[2, 4, 5]]
+            expected[range(7), z] += weight * np.prod(obeyed + gaussian_em._SLACK)
     contradicted = known.with_answers([(0, 1)], [False])
     found = gaussian_em.Ties(contradicted).posterior(np.log(densities), shares)
     np.testing.assert_allclose(found, expected / expected[0].sum(), atol=1e-7)

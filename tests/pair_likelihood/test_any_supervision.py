@@ -1,5 +1,7 @@
 """Every kind of supervision and any number of classes, on Gaussians whose classes are known."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -8,7 +10,7 @@ from scipy.spatial import KDTree
 
 from sulearn import PairLikelihoodClassifier
 from sulearn.errors import UnusableDataError
-from sulearn.pair_likelihood.classifier import NamingWarning
+from sulearn.pair_likelihood.classifier import NamingWarning, NoSignalWarning
 from sulearn.pair_likelihood.naming import name_classes
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -169,3 +171,11 @@ def test_too_many_or_too_few_classes_are_refused(table):
         fit(items, items.known(labels={row: row for row in range(65)}))
     with pytest.raises(UnusableDataError, match="at least 10"):
         fit(items, items.known(labels={0: "a"}))
+
+
+def test_few_answers_take_the_number_of_classes_from_the_share_of_same(table):
+    items = table(np.full(8, 1 / 8), gap=7)
+    with warnings.catch_warnings(action="ignore", category=NoSignalWarning):
+        model = fit(items, items.answers(items.pairs(120)))
+    assert 5 <= len(model.classes_) <= 12
+    assert items.accuracy(model.predict(items.X)) > 0.5

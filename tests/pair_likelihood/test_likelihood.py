@@ -1,4 +1,4 @@
-"""The likelihood against a sum over every assignment of classes, and gradients against differences."""
+"""The likelihood against a sum over every assignment of classes, and its gradients."""
 
 from itertools import product
 

@@ -14,6 +14,9 @@ RIDGE = 0.01  # of the columns' mean variance
 _TOLERANCE = 2e-3  # the share of the rows that an iteration may still move
 _MAX_ITERATIONS = 500
 _MESSAGE_ROUNDS = 5
+_SLACK = 1e-3  # the weight of breaking a dissimilar pair, without which odd cycles never settle
+# Dissimilar pairs that no assignment obeys can make EM swing, so a slow run takes shorter steps.
+_FULL_STEPS, _SHORT_STEP = 50, 0.1
 
 
 class Mixture(NamedTuple):
@@ -56,7 +59,7 @@ class Ties:
         beliefs, messages = own, np.zeros((len(self._senders), len(shares)))
         for _ in range(_MESSAGE_ROUNDS if len(messages) else 0):
             replies = np.roll(messages, len(messages) // 2, axis=0)
-            messages = np.log(1 + 1e-9 - softmax(beliefs[self._senders] - replies, axis=1))
+            messages = np.log(1 + _SLACK - softmax(beliefs[self._senders] - replies, axis=1))
             beliefs = own.copy()
             np.add.at(beliefs, self._receivers, messages)
         return softmax(beliefs, axis=1)[self._chunklets]
@@ -78,7 +81,7 @@ def fit_mixture(
     n_columns = rows.shape[1]
     ridge = RIDGE * rows.var(axis=0).mean() * np.eye(n_columns)
     i, j = np.triu_indices(n_columns)
-    for _ in range(_MAX_ITERATIONS):
+    for iteration in range(_MAX_ITERATIONS):
         weights = chances.T + 1e-10
         sizes, shares = weights.sum(axis=1), weights @ ties.row_weights
         means, products = np.hsplit(weights @ moments / sizes[:, None], [n_columns])
@@ -89,4 +92,6 @@ def fit_mixture(
         previous, chances = chances, ties.posterior(mixture.log_densities(moments), mixture.shares)
         if np.abs(chances - previous).sum() / (2 * len(rows)) < _TOLERANCE:
             return mixture, chances
+        if iteration >= _FULL_STEPS:
+            chances = previous + _SHORT_STEP * (chances - previous)
     raise FitError(f"The mixture's EM did not converge in {_MAX_ITERATIONS} iterations.")

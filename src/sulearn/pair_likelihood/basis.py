@@ -196,7 +196,7 @@ def _components(rows: Features, limit: int, rng: np.random.Generator) -> Matrix:
 
 
 def _can_curve(column: Vector) -> bool:
-    """Whether a column has enough values, and reaches far enough among the knots, to need a curve."""
+    """Whether a column has enough values, and enough spread among the knots, for a curve."""
     return column.var() > 0.25 and len(np.unique(column)) >= len(_KNOTS)
 
 
@@ -222,7 +222,7 @@ def _smoothest(rows: Matrix, features: Matrix) -> Matrix:
     count = min(_N_NEIGHBOURS, len(rows) - 1)
     nearest = np.argpartition(distances, count - 1)[:, :count]
     gaps = (features - features[neighbour] for neighbour in nearest.T)
-    roughness = sum(gap.T @ gap for gap in gaps) / (2 * nearest.size)
+    roughness = np.sum([gap.T @ gap for gap in gaps], axis=0) / (2 * nearest.size)
     ridge = 1e-4 * np.eye(len(roughness))
     spread = features.T @ features / len(features)
     kept, axes = eigh(spread - roughness, spread + ridge)

@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from sulearn.arrays import Features, Matrix, Vector
+from sulearn.arrays import Features, Matrix
 from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
@@ -64,7 +64,7 @@ class PairLikelihoodClassifier(PairEstimator):
     pairing : {"auto", "matched", "pick-a-row", "uneven"}, default="auto"
         How similar pairs were made. "matched" ones are random pairs that were kept because they
         share a class (the paper's Eq. 2). "pick-a-row" ones are a random row and a random partner
-        of its class. "uneven" ones come from the classes in any proportion. "auto" weighs all three.
+        of its class. "uneven" ones come from the classes in any proportion. "auto" weighs them.
     positive : {"larger", "smaller"}, default="larger"
         Which of two classes to call +1, if no label names them.
     encoder : FrameEncoder, optional
@@ -184,7 +184,7 @@ class PairLikelihoodClassifier(PairEstimator):
         return scores[:, 1] if len(self.classes_) == 2 else scores
 
     def score(self, X: Features, y: Supervision | ArrayLike) -> float:
-        """Return the log-likelihood that the model gains over knowing only the shares, in nats a fact.
+        """Return the log-likelihood gained over knowing only the shares, in nats a fact.
 
         ``X`` and ``y`` are held-out rows and what is known of them, as in ``fit``. Higher is
         better, and a model that has learned nothing scores zero.
@@ -276,7 +276,7 @@ class PairLikelihoodClassifier(PairEstimator):
             return max(2, n_names), MAX_CLASSES
         if not isinstance(self.n_classes, Integral) or not 2 <= int(self.n_classes) <= MAX_CLASSES:
             raise ValueError(
-                f"n_classes must be 'auto' or a number from 2 to {MAX_CLASSES}, not {self.n_classes!r}."
+                f"n_classes must be 'auto' or from 2 to {MAX_CLASSES}, not {self.n_classes!r}."
             )
         if n_names > self.n_classes:
             raise UnusableDataError(
@@ -313,9 +313,10 @@ class PairLikelihoodClassifier(PairEstimator):
                 stacklevel=3,
             )
         if self.names_in_doubt_:
+            names = " and which is ".join(map(repr, self.names_in_doubt_))
             warnings.warn(
-                f"It is in doubt which class is {' and which is '.join(map(repr, self.names_in_doubt_))}: "
-                "the labelled items are untypical, or disagree. Label a few more, typical ones.",
+                f"It is in doubt which class is {names}: the labelled items are too few, untypical "
+                "or at odds. Label a few more, typical ones.",
                 NamingWarning,
                 stacklevel=3,
             )

@@ -1,9 +1,9 @@
 """Test whether partners agree more than rows paired at random do.
 
-For similar pairs, the test keeps the graph of which items are paired, and deals the items out to its nodes at random.
-Under random pairing every deal is as likely as the real one, however often items are reused, so the
-p-value is exact. It adds two measures of agreement: one for signal spread over many features, and
-one for signal that sits in a few.
+For similar pairs, the test keeps the graph of which items are paired, and deals the items out to
+its nodes at random. Under random pairing every deal is as likely as the real one, however often
+items are reused, so the p-value is exact. It adds two measures of agreement: one for signal spread
+over many features, and one for signal that sits in a few.
 
 Both are guided by the gap between the mean item and the mean unlabeled row, which for matched pairs
 points at the classes. No deal changes that gap, so it can add power but raise no alarm.
@@ -51,7 +51,8 @@ def signal_p_value(
         graph = Graph.of(facts, sample, 0)
         pairs, alike = graph.signed_pairs()
         chosen = rng.permutation(len(pairs))[:n_pairs]
-        return _answers_p_value(*map(features_of, graph.rows[pairs[chosen].T]), alike[chosen], rng)
+        first, second = map(features_of, graph.rows[pairs[chosen].T])
+        return _answers_p_value(first, second, alike[chosen], rng)
 
     p_value = look(_FIRST_LOOK_PAIRS)
     if p_value == LEAST_P_VALUE or facts.n_pairs <= _FIRST_LOOK_PAIRS:

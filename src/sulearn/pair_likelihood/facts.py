@@ -27,7 +27,7 @@ class Facts:
     links : array of shape (n_links, 2)
         Similar pairs whose members were drawn from their class independently. They hold no loop.
     answered : array of shape (n_answered, 4)
-        Pairs that may have been chosen in any way, and how often each was called same and different.
+        Pairs that were chosen in any way, and how often each was called same and different.
     labelled : array of shape (n_labelled, 2)
         Rows, and the position of each one's label in ``names``.
     names : list

@@ -100,9 +100,7 @@ class Fitter:
     def _sample(
         self, features: Matrix, basis: Basis, graph: Graph, start: Start, n_steps: int
     ) -> Estimate:
-        if start.anchors:
-            graph = start.anchors.pin(graph, len(start.weights))
-        n_classes = len(start.weights)
+        graph, n_classes = start.pin(graph), len(start.weights)
         size = (n_classes - 1) * max(len(features), len(graph.web.kinds) / 2)
         n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))
         if start.bias is None:

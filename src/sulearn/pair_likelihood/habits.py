@@ -34,7 +34,7 @@ def log_prior(habits: Matrix, graph: Graph) -> tuple[Vector, Matrix]:
 def pairing_prior(
     pair_shares: Matrix, shares: Matrix, pairing: str
 ) -> tuple[Vector, Matrix, Matrix, Matrix]:
-    """Return the log density of s given π, its gradients in their logs, and each pairing's chance."""
+    """Return the log density of s given π, its slopes in their logs, and each pairing's chance."""
     chances, powers, deviations = np.array(list(PAIRINGS.values())).T
     gaps = np.log(pair_shares)[:, None] - powers[:, None] * np.log(shares)[:, None]
     gaps -= gaps.mean(axis=2, keepdims=True)

@@ -25,7 +25,7 @@ class Judgement(NamedTuple):
 def judge(
     probabilities: Matrix, facts: Facts, estimate: Estimate, named: Indices | None = None
 ) -> Judgement:
-    """``named`` gives the class of each of the labels' names; without it the labels are left out."""
+    """``named`` gives the class of each name; without it the labels are left out."""
     closing = np.column_stack([facts.loops, np.tile([1, 0], (len(facts.loops), 1))])
     graph = Graph.of(replace(facts, answered=np.r_[facts.answered, closing]), np.empty(0, int), 0)
     own = np.maximum(probabilities[graph.rows], 1e-12)

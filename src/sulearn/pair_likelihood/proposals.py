@@ -27,16 +27,18 @@ class Proposals:
         self._values, self._axes = self._agreement(np.ones(len(features), np.float32))
 
     def likely_counts(self) -> set[int]:
-        """Guess the number of classes, from the share of "same" and from the partners' covariance."""
+        """Guess the number of classes, from the share of "same" and the partners' covariance."""
         # Noise gives as many negative eigenvalues as positive ones, and classes only positive ones.
         counts = {1 + int(np.sum(self._values > -self._values[-1]))}
         if self._alike.any():
             counts.add(round(1 / self._alike.mean()))
         return counts
 
-    def clusters(self, n_classes: int) -> Matrix:
-        """Cluster the nodes along the directions in which partners agree."""
-        points = self._axes[:, : n_classes - 1] * np.sqrt(np.abs(self._values[: n_classes - 1]))
+    def clusters(self, n_classes: int, by_agreement: bool = True) -> Matrix:
+        """Cluster the nodes along the directions in which partners agree, or else as they lie."""
+        points = self._features
+        if by_agreement:
+            points = self._axes[:, : n_classes - 1] * np.sqrt(np.abs(self._values[: n_classes - 1]))
         points = self._smooth(points)
         if n_classes > 2:  # heavy tails, as text has, would otherwise leave one large cluster
             points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12

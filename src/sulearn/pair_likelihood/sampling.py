@@ -22,7 +22,7 @@ _MAX_TEMPERATURE = 3.0  # the mean squared momentum is near one when the steps a
 
 @dataclass(frozen=True)
 class Estimate:
-    """A fitted model: ``weights @ features.T + bias`` gives the classes' scores in the population."""
+    """A fitted model: ``weights @ features.T + bias`` gives the population's class scores."""
 
     weights: Matrix
     bias: Vector
@@ -121,9 +121,8 @@ def _match(scores: Matrix, target: Matrix) -> tuple[float, Vector]:
 
     def loss(parameters: Vector) -> tuple[float, Vector]:
         p = softmax(parameters[0] * scores + parameters[1:, None])
-        return -np.sum(target * np.log(p)), np.r_[
-            np.sum((p - target) * scores), (p - target).sum(axis=1)
-        ]
+        slopes = np.r_[np.sum((p - target) * scores), (p - target).sum(axis=1)]
+        return -float(np.sum(target * np.log(p))), slopes
 
     best = minimize(loss, np.r_[1.0, np.log(target.mean(axis=1))], jac=True, method="L-BFGS-B").x
     return best[0] / unit, best[1:]

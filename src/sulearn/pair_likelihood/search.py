@@ -6,7 +6,7 @@ can fit the facts too, but only with weights that the evidence charges more for 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +76,9 @@ class Search:
         firsts = {fewest, *counts[counts > fewest + _PATIENCE].tolist()}
         ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
         best = max(ladders, key=lambda candidate: candidate.evidence)
+        if len(best.weights) > 2:  # few pairs a class may say less than the features do
+            plain = (self._proposals.clusters(len(best.weights), False) for _ in count())
+            best = self._improve(best, plain, every=True)
         if fewest == most == 2:
             return best
         while True:
@@ -153,7 +156,7 @@ class Search:
     def _improve(
         self, best: Candidate | None, tries: Iterable[Matrix], every: bool = False
     ) -> Candidate:
-        """Return the first try that beats ``best``, or with ``every`` the last, unless too many fail."""
+        """Return the first try to beat ``best``, or with ``every`` the last. Few may fail."""
         tries = iter(tries)
         best = best or self.fit(next(tries))
         for candidate in map(self.fit, islice(tries, _PATIENCE + len(best.weights) // 16)):

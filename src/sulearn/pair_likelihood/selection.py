@@ -1,7 +1,7 @@
 """Cope with pairs that were made among some of the rows only, such as the oldest.
 
-The likelihood takes a row's chance of being paired to depend on its class alone. Where it depends on
-a column too, "paired" and "not paired" would pass for two classes.
+The likelihood takes a row's chance of being paired to depend on its class alone. Where it depends
+on a column too, "paired" and "not paired" would pass for two classes.
 """
 
 from dataclasses import replace
@@ -30,7 +30,7 @@ def selects_by_features(features: Matrix, graph: Graph, scores: Matrix) -> bool:
 
 
 def carry_over(estimate: Estimate, features: Matrix) -> Estimate:
-    """Move the bias from the members' class shares to those of the rows with ``features``, by EM."""
+    """Move the bias from the members' class shares to those among ``features``, by EM."""
     scores = estimate.weights @ features.T + estimate.bias[:, None]
     shares = estimate.shares
     for _ in range(20):
