@@ -16,7 +16,7 @@ from sulearn.supervision import Supervision
 
 _SURE_SIZE = 4
 _STRAYS_PER_ERROR = 0.4
-_MOST_DOUBT = 0.2  # that a class is the same as another
+_MOST_DOUBT = 0.4  # that a class is the same as another
 _LEAST_PLACED = 0.6  # of the nodes
 _MOST_ERROR = 0.1
 

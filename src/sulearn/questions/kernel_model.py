@@ -1,7 +1,7 @@
 """A light classifier of the items' columns: kernel ridge regression, with calibrated scores."""
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.pair_likelihood.distances import squared_distances
@@ -21,6 +21,7 @@ def class_probabilities(points: Matrix, train: Indices, targets: Matrix) -> tupl
     A training point is judged by the others alone, so that its columns can speak against its
     answers. The kernel and the scores' sharpness are those that predict such points best.
     """
+    points = points * _relevance(points, train, targets)
     distances = squared_distances(points[train], points[train]).astype(np.float64)
     fits = [_fit(np.exp(-decay * distances), ridge, targets) for decay, ridge in _KERNELS]
     losses = np.array([_losses(left_out, targets) for _, left_out in fits])
@@ -40,6 +41,18 @@ def class_probabilities(points: Matrix, train: Indices, targets: Matrix) -> tupl
     return (1 - _SURPRISE) * chances + _SURPRISE / targets.shape[1], remoteness
 
 
+def _relevance(points: Matrix, train: Indices, targets: Matrix) -> Vector:
+    """Return scales that favour the coordinates on which classes differ, keeping the variance."""
+    n_rows, n_classes = targets.shape
+    centered = points[train] - points[train].mean(axis=0)
+    between = (np.square(targets.T @ centered).T / (targets.sum(axis=0) + 1e-9)).sum(axis=1)
+    explained = between / (np.square(centered).sum(axis=0) + 1e-9)
+    by_chance = (n_classes - 1) / n_rows
+    weights = np.maximum(explained, by_chance) + 1e-3
+    variances = points.var(axis=0)
+    return np.sqrt(weights * variances.sum() / (weights @ variances)).astype(np.float32)
+
+
 def _fit(kernel: Matrix, ridge: float, targets: Matrix) -> tuple[Matrix, Matrix]:
     """Return the intercept stacked on the points' weights, and the leave-one-out scores."""
     inverse = np.linalg.inv(kernel + 1 + ridge * np.eye(len(kernel)))
@@ -51,6 +64,6 @@ def _fit(kernel: Matrix, ridge: float, targets: Matrix) -> tuple[Matrix, Matrix]
 def _losses(left_out: Matrix, targets: Matrix) -> Vector:
     """Return the loss at each sharpness, leaving out any class's only member."""
     counted = targets * (targets.sum(axis=0) - targets >= 0.5)
-    chances = np.exp(log_softmax(_SHARPNESSES[:, None, None] * left_out, axis=2))
+    chances = softmax(_SHARPNESSES[:, None, None] * left_out, axis=2)
     chances = (1 - _SURPRISE) * chances + _SURPRISE / targets.shape[1]
     return _SHARPNESS_PRIOR - (counted * np.log(chances)).sum(axis=(1, 2))

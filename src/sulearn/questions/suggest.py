@@ -76,12 +76,16 @@ class Progress:
     shares : array of shape (n_classes,)
     labels : array
         The likeliest class of each item, or of a fixed sample from a long table.
+    unplaced : float
+        The share of the answered items that are in no class yet. While it is large, as after
+        answers about random pairs, the classes are incomplete.
     """
 
     members: list[Indices]
     names: list[Hashable]
     shares: Vector
     labels: Indices
+    unplaced: float = 0.0
 
     def changed_since(self, earlier: "Progress") -> float:
         """Return the share of items that changed class, with the classes matched one to one."""
@@ -144,11 +148,13 @@ class Suggester:
         shares = np.bincount(labels, minlength=beliefs.n_classes) / len(labels)
         order = np.argsort(-shares, kind="stable")
         names = {beliefs.classes[row]: name for row, name in known.labels.items()}
+        answered = (beliefs.sizes > 1) | (abs(beliefs.votes).sum(axis=1) > 0)
         return Progress(
             members=[rows[beliefs.members(k)] for k in order],
             names=[names.get(k) for k in order],
             shares=shares[order],
             labels=order.argsort()[labels],
+            unplaced=float(np.mean(~beliefs.placed[beliefs.placed | answered])),
         )
 
     def _narrow(self, known: Supervision | None, avoided: Indices) -> tuple[Indices, Supervision]:
