@@ -80,8 +80,10 @@ def _join(between: dict[int, Counter], sizes: Matrix, sums: Matrix) -> list[tupl
         gap = sums[a] / sizes[a] - sums[b] / sizes[b]
         return float(gap @ gap / (1 / sizes[a] + 1 / sizes[b]))
 
+    # A link between two well-linked blocks waits until their other links have been followed.
+    n_links = {a: sum(vote > 0 for vote in row.values()) for a, row in between.items()}
     queue = [
-        (scatter(a, b) / vote, a, b)
+        (scatter(a, b) / vote + min(n_links[a], n_links[b]) - 1, a, b)
         for a, row in between.items()
         for b, vote in row.items()
         if a < b and vote > 0

@@ -1,0 +1,118 @@
+"""The questions find the classes, and recover from wrong answers."""
+
+import numpy as np
+import pytest
+from questions.simulation import Person, accuracy, ask_rounds, blobs
+from sklearn.datasets import load_digits
+
+from sulearn import PairLikelihoodClassifier, Supervision
+from sulearn.pair_likelihood.answer_classes import AnswerClasses
+from sulearn.questions.kernel_model import _fit
+from sulearn.questions.suggest import Suggester
+
+
+def found_classes(suggester, known, classes):
+    """Return the true class of most members of each class that was found."""
+    members = suggester.progress(known).members
+    return sorted(int(np.bincount(classes[rows]).argmax()) for rows in members)
+
+
+def star(rows):
+    return [(rows[0], row) for row in rows[1:]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_of_one_item_in_a_hundred_is_found(seed):
+    X, classes = blobs([300, 200, 95, 6], seed=seed)
+    suggester = Suggester(X, seed)
+    known = ask_rounds(suggester, Person(classes), 6)
+    assert found_classes(suggester, known, classes) == [0, 1, 2, 3]
+
+
+def test_wrong_answers_seldom_leave_a_class_false_or_missing():
+    n_right = 0
+    for seed in range(10):
+        X, classes = blobs([60] * 5, gap=4, seed=seed)
+        suggester, person = Suggester(X, seed), Person(classes, wrong=0.07, seed=seed)
+        n_right += found_classes(suggester, ask_rounds(suggester, person, 16), classes) == [
+            *range(5)
+        ]
+        assert len(person.distinct) == 160
+    assert n_right >= 9
+
+
+def test_a_class_that_one_wrong_answer_split_is_joined_again():
+    X, classes = blobs([60, 60], gap=4)
+    one, twin = np.flatnonzero(classes == 0)[:20].reshape(2, 10)
+    other = np.flatnonzero(classes == 1)[:10]
+    known = Supervision(
+        120,
+        same=star(one) + star(twin) + star(other),
+        different=[(one[0], twin[0]), (one[0], other[0]), (twin[0], other[0])],
+    )
+    suggester = Suggester(X)
+    assert found_classes(suggester, known, classes) == [0, 0, 1]
+    assert found_classes(suggester, ask_rounds(suggester, Person(classes), 3, known), classes) == [
+        0,
+        1,
+    ]
+
+
+def test_classes_that_one_wrong_answer_joined_are_parted_again():
+    X, classes = blobs([60, 60], gap=4)
+    one, other = (np.flatnonzero(classes == k)[:10] for k in range(2))
+    known = Supervision(120, same=[*star(one), *star(other), (one[0], other[0])])
+    suggester = Suggester(X)
+    known = ask_rounds(suggester, Person(classes), 3, known)
+    assert accuracy(classes, suggester.progress(known).labels) > 0.95
+
+
+def test_an_answer_that_the_columns_belie_is_checked_against_another_member():
+    X, classes = blobs([80, 80])
+    one, other = (np.flatnonzero(classes == k)[:21] for k in range(2))
+    known = Supervision(
+        160,
+        same=[*star(one), *star(other[:-1]), (one[0], other[-1])],
+        different=np.column_stack([one[:3], other[:3]]),
+    )
+    suggester = Suggester(X)
+    assert suggester.suggest(known)[0, 0] == other[-1]
+    members = suggester.progress(ask_rounds(suggester, Person(classes), 3, known)).members
+    assert all(len(set(classes[rows])) == 1 for rows in members)
+
+
+def test_answers_about_random_pairs_are_built_on():
+    X, classes = blobs([60] * 6, gap=5)
+    person, suggester = Person(classes), Suggester(X)
+    pairs = np.random.default_rng(0).permutation(360).reshape(-1, 2)
+    known = Supervision(360).with_answers(pairs, person(pairs))
+    assert suggester.progress(known).unplaced > 0.9
+    known = ask_rounds(suggester, person, 8, known)
+    assert found_classes(suggester, known, classes) == [*range(6)]
+
+
+def test_the_answers_outvote_a_wrong_link_whatever_the_columns():
+    same = [*star([0, 1, 2, 3]), *star([4, 5, 6, 7]), (0, 4)]
+    found = AnswerClasses(np.zeros((8, 1)), Supervision(8, same=same, different=[(1, 5), (2, 6)]))
+    assert found.n_classes == 2
+    assert accuracy(np.arange(8) // 4, found.classes) == 1
+
+
+def test_leave_one_out_scores_are_those_of_refitting():
+    rng = np.random.default_rng(0)
+    points, targets = rng.normal(size=(12, 3)), np.eye(3)[rng.integers(3, size=12)]
+    kernel = np.exp(-np.square(points[:, None] - points).sum(axis=2))
+    weights, _ = _fit(kernel[1:, 1:], 0.1, targets[1:])
+    refitted = weights[0] + kernel[0, 1:] @ weights[1:]
+    np.testing.assert_allclose(_fit(kernel, 0.1, targets)[1][0], refitted, atol=1e-5)
+
+
+@pytest.mark.parametrize(("wrong", "least"), [(0, 0.93), (0.05, 0.88)])
+def test_the_default_fit_learns_the_digits_from_300_answers(wrong, least):
+    X, digits = load_digits(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(X))
+    train, test = order[:1200], order[1200:]
+    known = ask_rounds(Suggester(X[train]), Person(digits[train], wrong), 30)
+    model = PairLikelihoodClassifier(random_state=0).fit(X[train], known)
+    assert len(model.classes_) == 10
+    assert accuracy(digits[test], model.predict(X[test])) > least
