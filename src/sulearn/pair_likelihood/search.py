@@ -85,8 +85,8 @@ class Search:
             before = best
             if fewest == most:
                 # A class that is split in two makes room for two that are merged.
-                wider = map(self.fit, self._proposals.splits(best.probabilities, best.beliefs))
-                best = self._improve(best, (next(self._merges(candidate)) for candidate in wider))
+                cut = map(self.fit, self._proposals.splits(best.probabilities, best.beliefs))
+                best = self._improve(best, (next(self._merges(candidate)) for candidate in cut))
             if len(best.weights) < most:
                 best = self._improve(best, self._proposals.splits(best.probabilities, best.beliefs))
             if len(best.weights) > fewest:
