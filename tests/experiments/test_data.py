@@ -3,11 +3,11 @@ import json
 
 import numpy as np
 import pytest
-from sulearn.experiments.planning.sources import locate
 
 from sulearn.experiments.data.prepare import label_rows, prepare_data
 from sulearn.experiments.data.prepared import PreparedData
 from sulearn.experiments.data.read_bundled import make_waveform
+from sulearn.experiments.planning.sources import locate
 
 HEADER = """@relation r
 @attribute kind {-1,1}
