@@ -37,7 +37,9 @@ class Anchors(NamedTuple):
         pins = [
             (np.where(self.classes == k, n_same, -1).argmax(), k) for k in unnamed if k < n_classes
         ]
-        return replace(graph, error=self.error, labelled=np.vstack([graph.labelled, *pins]))
+        return replace(
+            graph, error=self.error, labelled=np.vstack([graph.labelled, *np.array(pins)])
+        )
 
 
 def find_anchors(points: Matrix, graph: Graph) -> Anchors | None:

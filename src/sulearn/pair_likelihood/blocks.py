@@ -12,7 +12,7 @@ from sulearn.arrays import Indices, Matrix
 from sulearn.supervision import Supervision
 
 # The votes against joining two classes that labels name: more than any answers can outweigh.
-_VETO = 1e6
+_VETO = 10**9
 # Joining two samples of one class adds at most 1 to the scatter on average, in units of the
 # items' variance. One answer does not join blocks that would add more than this.
 _APART = 2.0

@@ -119,7 +119,7 @@ class Fitter:
             self.rng,
             lambda done: self.report("Sampling", 0.3 + 0.5 * done),
         )
-        return average(draws, features)
+        return average(draws, features, chosen=start.anchors is not None)
 
     def _without_agreement(
         self, estimate: Estimate, p_value: float, features: Matrix, graph: Graph

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment, minimize
+from sklearn.linear_model import LogisticRegression
 
-from sulearn.arrays import Matrix, Vector
+from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.errors import FitError
 from sulearn.pair_likelihood.likelihood import softmax
 from sulearn.pair_likelihood.posterior import Draw, Posterior
@@ -78,7 +79,7 @@ def sample_posterior(
     return draws
 
 
-def average(draws: list[Draw], features: Matrix) -> Estimate:
+def average(draws: list[Draw], features: Matrix, chosen: bool = False) -> Estimate:
     """Return one model whose probabilities on ``features`` are near the draws' mean ones."""
 
     def every(field: Callable[[Draw], Matrix]) -> Matrix:
@@ -96,6 +97,11 @@ def average(draws: list[Draw], features: Matrix) -> Estimate:
     # Dividing by the sharpness keeps a few steep draws from outvoting the rest.
     votes = 1 / every(lambda draw: draw.sharpness)
     weights = np.tensordot(votes / votes.sum(), every(lambda draw: draw.steadied)[each, orders], 1)
+    variances = every(lambda draw: draw.variances).mean(axis=0)
+    if chosen:
+        classes = every(lambda draw: draw.at.beliefs)[each, orders].mean(axis=0).argmax(axis=0)
+        if len(np.unique(classes)) == len(weights):
+            weights = _fit_to_classes(features, classes, variances)
     slope, bias = _match(weights @ features.T, mean)
     shares = every(lambda draw: draw.at.shares)[each, orders]
     habits = every(lambda draw: draw.habits)
@@ -107,8 +113,21 @@ def average(draws: list[Draw], features: Matrix) -> Estimate:
         pair_shares=every(lambda draw: draw.at.pair_shares)[each, orders].mean(axis=0),
         habits=np.r_[habits[each, orders].mean(axis=0), habits[:, -4:].mean(axis=0)],
         pairing=every(lambda draw: draw.at.pairing).mean(axis=0),
-        variances=every(lambda draw: draw.variances).mean(axis=0),
+        variances=variances,
     )
+
+
+def _fit_to_classes(features: Matrix, classes: Indices, variances: Vector) -> Matrix:
+    """Return the weights that best give every row its likeliest class, under their prior.
+
+    Chosen questions seek out the rows that the model gets wrong, so nearly all others are right.
+    """
+    scales = np.sqrt(variances)
+    is_binary = classes.max() == 1
+    fitted = LogisticRegression(C=1 if is_binary else 0.5, max_iter=1000).fit(
+        features * scales, classes
+    )
+    return scales * (np.outer([-0.5, 0.5], fitted.coef_) if is_binary else fitted.coef_)
 
 
 def _match(scores: Matrix, target: Matrix) -> tuple[float, Vector]:

@@ -18,6 +18,7 @@ _EXPLORE_EVERY = 10
 _CANDIDATES = 30  # for each new item to ask about
 _FEW_MEMBERS = 2.5  # a class of this size needs more as much as an even doubt needs an answer
 _TRIED_MEMBERS = 6
+_MOST_AT_STAKE = 0.3
 
 
 class Round:
@@ -86,7 +87,8 @@ class Planner:
 
     def _follow_up(self, worth: Vector) -> None:
         items = np.flatnonzero(self._free & self._begun & (worth > _WORTH_ASKING))
-        agenda = [*((worth[item], item, None) for item in items), *self._twin_checks()]
+        agenda: list[tuple[float, int, int | None]] = [(worth[i], i, None) for i in items]
+        agenda += self._twin_checks()
         for _, subject, twin in sorted(agenda, key=lambda entry: -entry[0]):
             if not self._questions.room:
                 break
@@ -96,7 +98,7 @@ class Planner:
                 self._place(subject)
 
     def _explore(self) -> None:
-        """Spend every tenth question on the item that is likeliest to be of a new class."""
+        """Spend every tenth question, if still free, on the likeliest item of a new class."""
         unplaced = np.flatnonzero(self._free & ~self._beliefs.placed)
         n_asked = self._beliefs.votes.nnz // 2 + len(self._questions.pairs)
         if unplaced.size and -n_asked % _EXPLORE_EVERY < self._questions.room:
@@ -145,7 +147,7 @@ class Planner:
         worth = beliefs.information(twins) * beliefs.placed.sum() / beliefs.n_classes
         at_stake = np.zeros(len(twins))
         for a, b in sorted(np.argwhere(worth > _WORTH_ASKING).tolist(), key=lambda ab: -worth[*ab]):
-            if max(at_stake[a], at_stake[b]) < 0.3:
+            if max(at_stake[a], at_stake[b]) < _MOST_AT_STAKE:
                 at_stake[[a, b]] += twins[a, b]
                 yield worth[a, b], a, b
 
