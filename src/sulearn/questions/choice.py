@@ -87,7 +87,7 @@ class Planner:
 
     def _follow_up(self, worth: Vector) -> None:
         items = np.flatnonzero(self._free & self._begun & (worth > _WORTH_ASKING))
-        agenda: list[tuple[float, int, int | None]] = [(worth[i], i, None) for i in items]
+        agenda: list[tuple[float, int, int | None]] = [(worth[i], int(i), None) for i in items]
         agenda += self._twin_checks()
         for _, subject, twin in sorted(agenda, key=lambda entry: -entry[0]):
             if not self._questions.room:
