@@ -194,6 +194,10 @@ def start_run():
             f"Cluster jobs cannot start {sys.executable}, because of a space or another special "
             "character in its path. Install sulearn in a folder with a plain name."
         )
+    # Snakemake's limit on jobs a second leaves a timer behind for each job, and every timer then
+    # reschedules once a second. In a long local run that would take a core. No option turns it off.
+    if not workflow.non_local_exec:
+        workflow.scheduler.job_rate_limiter = None
     costs = {job: expected_seconds(job) for job in workflow.dag.needrun_jobs()}
     show_time_left(costs, workflow.dag.finished, workflow.resource_settings.cores or 1, logger.info)
 
