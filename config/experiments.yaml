@@ -127,7 +127,7 @@ experiments:
 
   demo-table4:
     <<: *table4
-    datasets: &bundled [breast-cancer, digits, generated-waveform]
+    datasets: [breast-cancer, generated-waveform]
     settings:
       - &small {prior: 0.7, n_pairs: 80, n_unlabeled: 100}
     trials: 3
@@ -143,7 +143,7 @@ experiments:
 
   demo-figure5:
     <<: *figure5
-    datasets: *bundled
+    datasets: [breast-cancer, digits, generated-waveform]
     settings:
       - {prior: [0.1, 0.4, 0.7], n_pairs: 40, n_unlabeled: [50, 100, 200, 400]}
     test_rows: {at_prior: 50}
@@ -155,7 +155,7 @@ experiments:
 
   demo-benchmark:
     <<: *benchmark
-    datasets: *bundled
+    datasets: [breast-cancer, digits]
     methods:  # the paper's baselines are in demo-table4
       [pair-likelihood, su-squared, su-double-hinge, kmeans, cop-kmeans, pck-means, mpck-means,
        constrained-spectral, constrained-mixture, rca, kernel-cca, nsu, pair-likelihood-linear,
