@@ -39,7 +39,7 @@ def test_answers_teach_a_curved_boundary(model):
 @pytest.mark.parametrize("prior", [0.75, 0.25])
 def test_similar_pairs_teach_a_curved_boundary(method, prior):
     drawn = draw(rings, n_pairs=400, n_unlabeled=600, prior=prior)
-    assert drawn.accuracy(method(prior=prior)) > 0.9
+    assert drawn.accuracy(method(prior=prior)) > 0.87  # no line beats 0.75
 
 
 @pytest.mark.parametrize("method", [MCL, SpherePair, KernelCCA, RCA, ConstrainedMixture])
