@@ -75,10 +75,10 @@ def test_npu_weighs_entropy_against_the_expected_questions():
 
 
 def test_npu_asks_near_the_boundary():
-    X, _ = blobs([200, 200], gap=3)
-    side = X[:, 0] - X[:, 1]
-    NPU(2).fit_by_asking(X, person := Person(side > 0), 60)
-    assert np.median([abs(side[row]) for row, _ in person.asked[30:]]) < np.median(abs(side)) / 2
+    # In one column the forest's trees all cut near the clusters' boundary.
+    X = np.linspace(-1, 1, 400)[:, None]
+    NPU(2).fit_by_asking(X, person := Person(X[:, 0] > 0), 20)
+    assert np.median([abs(X[row, 0]) for row, _ in person.asked[-8:]]) < 0.1  # 0.5 at random
 
 
 def test_cobras_learns_classes_that_are_no_clusters():
