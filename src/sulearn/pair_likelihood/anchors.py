@@ -14,6 +14,7 @@ from sulearn.pair_likelihood.answer_classes import AnswerClasses
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.supervision import Supervision
 
+_N_PINNED = 3
 _SURE_SIZE = 4
 _STRAYS_PER_ERROR = 0.4
 _MOST_DOUBT = 0.4  # that a class is the same as another
@@ -26,20 +27,20 @@ class Anchors(NamedTuple):
     error: float  # the share of the answers that those classes make wrong
 
     def pin(self, graph: Graph, n_classes: int) -> Graph:
-        """Return the graph with that error, and a label on one member of each unnamed class.
+        """Return the graph with that error, and labels on a few members of each unnamed class.
 
-        Naming a member costs nothing, since the classes' order is arbitrary. But it keeps a class
-        from dissolving into wrong answers, from which a chain would not find its way back.
+        They keep a class from dissolving into wrong answers, from which a chain would not find its
+        way back. One is not enough, since a single label can itself be taken for wrong.
         """
         ends = graph.answered[graph.answered[:, 2] > 0, :2].ravel()
-        n_same = np.bincount(ends, minlength=graph.n_nodes)
-        unnamed = range(graph.labelled[:, 1].max(initial=-1) + 1, self.classes.max() + 1)
+        best_linked = np.argsort(-np.bincount(ends, minlength=graph.n_nodes), kind="stable")
         pins = [
-            (np.where(self.classes == k, n_same, -1).argmax(), k) for k in unnamed if k < n_classes
+            (node, k)
+            for k in range(graph.labelled[:, 1].max(initial=-1) + 1, n_classes)
+            for node in best_linked[self.classes[best_linked] == k][:_N_PINNED]
         ]
-        return replace(
-            graph, error=self.error, labelled=np.vstack([graph.labelled, *np.array(pins)])
-        )
+        labelled = np.vstack([graph.labelled, *np.array(pins)])
+        return replace(graph, error=self.error, labelled=labelled)
 
 
 def find_anchors(points: Matrix, graph: Graph) -> Anchors | None:
