@@ -20,6 +20,7 @@ from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.progress import log_share
 from sulearn.features.scaling import FeatureScaling
+from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
 from sulearn.pair_likelihood.copies import merge_copies
 from sulearn.pair_likelihood.facts import Facts, gather_facts
 from sulearn.pair_likelihood.fitting import SIGNIFICANCE, Fitter
@@ -29,7 +30,6 @@ from sulearn.pair_likelihood.naming import elect, name_classes
 from sulearn.pair_likelihood.sampling import Estimate
 from sulearn.supervision import KINDS, Supervision, as_supervision
 
-MAX_CLASSES = 64
 _CHOICES = {
     "kernel": ("auto", "linear"),
     "pairing": ("auto", *PAIRINGS),
