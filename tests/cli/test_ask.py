@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from sulearn.asking.answers_file import AnswersFile
+from sulearn.asking.progress import describe_change
+from sulearn.questions.suggest import Progress
 from sulearn.tabular.answers import SAME
 from sulearn.tabular.items import read_items
 from sulearn.tabular.options import ReadOptions
@@ -130,3 +132,9 @@ def test_an_edit_made_meanwhile_is_not_overwritten():
     with pytest.raises(ValueError, match="Another program has changed"):
         answers.add_answer((4, 5), SAME)
     assert path.read_text() == edited
+
+
+@pytest.mark.parametrize(("unplaced", "advice"), [(0.1, "little is changing"), (0.9, "keep going")])
+def test_steady_classes_are_not_called_settled_while_most_items_are_unplaced(unplaced, advice):
+    now = Progress([[0], [1]], [None, None], [0.5, 0.5], [0, 1, 0, 1], unplaced)
+    assert advice in describe_change(now, now, n_answers=100)

@@ -7,6 +7,7 @@ from sulearn.questions.suggest import Progress
 from sulearn.tabular.spelling import count
 
 RECENT = 20  # answers
+_MOST_UNPLACED = 0.4  # chosen questions leave far fewer, and random ones far more
 _SETTLED = 0.02  # of the items
 
 
@@ -32,6 +33,8 @@ def describe_change(now: Progress, earlier: Progress, n_answers: int) -> str:
         return f"After {count(2 * RECENT, 'answer')}, this line tells whether more still help."
     if len(now.members) < 2:
         return "No second class has turned up yet: keep going."
+    if now.unplaced > _MOST_UNPLACED:
+        return "Many of the answered items are not sorted into classes yet: keep going."
     changed = now.changed_since(earlier)
     settled = changed < _SETTLED and len(now.members) == len(earlier.members)
     advice = "little is changing" if settled else "keep going"

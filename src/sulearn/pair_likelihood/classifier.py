@@ -95,7 +95,8 @@ class PairLikelihoodClassifier(PairEstimator):
     prior_reliable_ : bool
         Whether there is signal, and the largest share's standard error is under 0.08.
     signal_p_value_ : float
-        From a permutation test against random pairing; never under 0.005.
+        From a permutation test against random pairing. It is never under 0.005, and takes that
+        value without a test where the classes' evidence is over 10 nats.
     has_signal_ : bool
         Whether that is at most 0.05. If not, ``fit`` gives a ``NoSignalWarning``.
     pairing_ : str or None
