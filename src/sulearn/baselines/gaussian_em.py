@@ -12,11 +12,11 @@ from sulearn.supervision import Supervision
 
 RIDGE = 0.01  # of the columns' mean variance
 _TOLERANCE = 2e-3  # the share of the rows that an iteration may still move
-_MAX_ITERATIONS = 500
+_MAX_ITERATIONS = 2000
 _MESSAGE_ROUNDS = 5
 _SLACK = 1e-3  # the weight of breaking a dissimilar pair, without which odd cycles never settle
-# Dissimilar pairs that no assignment obeys can make EM swing, so a slow run takes shorter steps.
-_FULL_STEPS, _SHORT_STEP = 50, 0.1
+# Dissimilar pairs that no assignment obeys can make EM swing, and then it takes shorter steps.
+_SHORTEST_STEP = 0.002
 
 
 class Mixture(NamedTuple):
@@ -81,7 +81,8 @@ def fit_mixture(
     n_columns = rows.shape[1]
     ridge = RIDGE * rows.var(axis=0).mean() * np.eye(n_columns)
     i, j = np.triu_indices(n_columns)
-    for iteration in range(_MAX_ITERATIONS):
+    step, last_move = 1.0, np.zeros_like(chances)
+    for _ in range(_MAX_ITERATIONS):
         weights = chances.T + 1e-10
         sizes, shares = weights.sum(axis=1), weights @ ties.row_weights
         means, products = np.hsplit(weights @ moments / sizes[:, None], [n_columns])
@@ -92,6 +93,7 @@ def fit_mixture(
         previous, chances = chances, ties.posterior(mixture.log_densities(moments), mixture.shares)
         if np.abs(chances - previous).sum() / (2 * len(rows)) < _TOLERANCE:
             return mixture, chances
-        if iteration >= _FULL_STEPS:
-            chances = previous + _SHORT_STEP * (chances - previous)
+        move = chances - previous
+        step = np.clip(step * (0.5 if np.vdot(move, last_move) < 0 else 1.2), _SHORTEST_STEP, 1)
+        chances, last_move = previous + step * move, move
     raise FitError(f"The mixture's EM did not converge in {_MAX_ITERATIONS} iterations.")

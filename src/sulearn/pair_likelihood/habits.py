@@ -11,6 +11,7 @@ PAIRINGS = {"matched": (0.7, 2.0, 0.15), "pick-a-row": (0.2, 1.0, 0.15), "uneven
 # The mean and deviation of the logits of ε and of twice each error rate.
 _NOISE_MEAN, _NOISE_DEVIATION = np.array([-4.0, -3.5, -3.5]), 2.0
 _SHOWN_ERROR_DEVIATION = 0.3
+MOST_LOGIT = 12.0  # a step can overshoot far past it, to rates that single precision cannot hold
 _JOINS_DEVIATION = 3.0
 # Most people keep every answer, so log c is near zero; the rest may inflate "same" severalfold.
 _INFLATIONS = np.array([(0.7, 0.0, 0.1), (0.3, 1.0, 1.5)])

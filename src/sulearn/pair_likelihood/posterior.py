@@ -13,7 +13,7 @@ from scipy.linalg import helmert
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.pair_likelihood import basis
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import habit_units
+from sulearn.pair_likelihood.habits import MOST_LOGIT, habit_units
 from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
 
 # The mean and standard deviation of each block's log scale.
@@ -138,6 +138,7 @@ class Posterior:
         sharpness = _sharpness(centered)
         bias = (sharpness[:, None] * balance).astype(np.float32)
         scores = np.einsum("kj,cjn->ckn", self._contrasts, centered + bias[:, :, None])
+        habits = np.clip(habits, -MOST_LOGIT, MOST_LOGIT)
         at = self._likelihood(scores, habits, with_value=with_value)
 
         by_score = self._contrasts.T @ at.by_score

@@ -13,7 +13,7 @@ from scipy.special import logit
 from sulearn.arrays import Matrix, Vector
 from sulearn.errors import FitError
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import habit_units
+from sulearn.pair_likelihood.habits import MOST_LOGIT, habit_units
 from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
 from sulearn.pair_likelihood.posterior import ROW_CURVATURE, contrasts
 from sulearn.pair_likelihood.sampling import Estimate
@@ -41,7 +41,7 @@ def refine(estimate: Estimate, features: Matrix, graph: Graph, pairing: str) -> 
         whitened, habits = np.split(position, [-len(units)])
         free = solve_triangular(factor.T, whitened.reshape(n_classes - 1, -1).T).T
         scores = to_classes @ (free[:, :-1].astype(np.float32) @ features.T + free[:, -1:])
-        habits = np.clip(habits * units, -12, 12)
+        habits = np.clip(habits * units, -MOST_LOGIT, MOST_LOGIT)
         return free, habits, likelihood(scores.astype(np.float32)[None], habits[None], 2, True)
 
     def objective(position: Vector) -> tuple[float, Vector]:

@@ -65,7 +65,7 @@ def sample_posterior(
         position = position + _STEP_SIZE * momentum
         if is_judged and step % _STEPS_PER_CULL == 0:
             # A chain can miss faint classes for good, so the worst are replaced by the best.
-            ranked = fits.argsort()
+            ranked = np.nan_to_num(fits, nan=-np.inf).argsort()
             worst, best = ranked[: len(ranked) // 3], ranked[::-1][: len(ranked) // 3]
             position[worst], momentum[worst], fits[worst] = (
                 position[best],

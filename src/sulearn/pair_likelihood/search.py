@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment, minimize
 
 from sulearn.arrays import Matrix, Vector
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import habit_units, usual_habits
+from sulearn.pair_likelihood.habits import MOST_LOGIT, habit_units, usual_habits
 from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood, softmax
 from sulearn.pair_likelihood.proposals import Proposals
 
@@ -119,7 +119,7 @@ class Search:
 
         def evaluate(position: Vector) -> Evaluation:
             weights, habits = np.split(position, [-len(habit_unit)])
-            habits = np.clip(habits * habit_unit, -12, 12)
+            habits = np.clip(habits * habit_unit, -MOST_LOGIT, MOST_LOGIT)
             return likelihood(scores(weights)[None], habits[None], with_value=True)
 
         def to_facts(position: Vector) -> tuple[float, Vector]:
