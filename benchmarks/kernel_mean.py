@@ -15,8 +15,8 @@ import yaml
 from harness import DATASETS, Drawn, draw_task, geometric_mean, timed
 
 from sulearn import registry
+from sulearn.app.commands.reproduce import workflow_home
 from sulearn.arrays import Matrix
-from sulearn.cli.reproduce import workflow_home
 from sulearn.errors import FitError
 from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
 from sulearn.su.priors.reference import ReferenceEstimator

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sulearn.cli.reproduce import workflow_home
+from sulearn.app.commands.reproduce import workflow_home
 from sulearn.experiments.fit_file import read_fits
 
 SLICE = ["table4", "--config", "datasets=[magic,phoneme,spambase,waveform]", "trials=20"]

@@ -1,6 +1,6 @@
 """Run the command line as ``python -m sulearn``."""
 
-from sulearn.cli.main import main
+from sulearn.app.commands.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -132,7 +132,12 @@ def loaded_by(statement):
 
 
 def test_a_fit_depends_on_no_drawing_planning_or_unrelated_method():
-    far = ("sulearn.reporting", "sulearn.cli", "sulearn.experiments.planning", "sulearn.tabular")
+    far = (
+        "sulearn.reporting",
+        "sulearn.app.commands",
+        "sulearn.experiments.planning",
+        "sulearn.tabular",
+    )
     for name, method in METHODS.items():
         modules, _ = imported_modules("sulearn.experiments.fit", method.estimator)
         assert method.estimator.partition(":")[0] in modules

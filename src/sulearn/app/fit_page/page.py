@@ -9,11 +9,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.spatial.distance import cdist
 
+from sulearn.app.fit_page.item_map import choose_items, lay_out, weigh
+from sulearn.app.fit_page.records import Records
+from sulearn.app.fit_page.verdict import judge, next_steps, percent
+from sulearn.app.labelling.fit import Fit
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.labelling.fit import Fit
-from sulearn.reporting.fit_page.item_map import choose_items, lay_out, weigh
-from sulearn.reporting.fit_page.records import Records
-from sulearn.reporting.fit_page.verdict import judge, next_steps, percent
 from sulearn.supervision import KINDS
 from sulearn.tabular.output import open_output
 from sulearn.tabular.spelling import count

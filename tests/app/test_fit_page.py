@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 from sulearn import Supervision
-from sulearn.labelling.encoding import fit_encoder
-from sulearn.labelling.fit import fit_table
-from sulearn.labelling.request import Request
+from sulearn.app.fit_page.item_map import choose_items, lay_out
+from sulearn.app.fit_page.page import write_fit_page
+from sulearn.app.fit_page.verdict import judge, next_steps
+from sulearn.app.labelling.encoding import fit_encoder
+from sulearn.app.labelling.fit import fit_table
+from sulearn.app.labelling.request import Request
 from sulearn.pair_likelihood.diagnosis import DoubtfulAnswer
 from sulearn.pair_likelihood.held_out import HeldOut
 from sulearn.pair_likelihood.shared_columns import SharedColumn
-from sulearn.reporting.fit_page.item_map import choose_items, lay_out
-from sulearn.reporting.fit_page.page import write_fit_page
-from sulearn.reporting.fit_page.verdict import judge, next_steps
 from sulearn.tabular.items import read_items
 from sulearn.tabular.options import ReadOptions
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from sulearn.cli.arguments import pairs_options, read_options
+from sulearn.app.commands.arguments import pairs_options, read_options
+from sulearn.app.labelling.encoding import fit_encoder
 from sulearn.features.encoder import FrameEncoder
-from sulearn.labelling.encoding import fit_encoder
 from sulearn.tabular.items import Items, read_items
 from sulearn.tabular.known import Known, read_known
 

@@ -7,8 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from sulearn.asking.answers_file import AnswersFile
-from sulearn.asking.progress import describe_change
+from sulearn.app.asking.answers_file import AnswersFile
+from sulearn.app.asking.progress import describe_change
 from sulearn.questions.suggest import Progress
 from sulearn.tabular.answers import SAME
 from sulearn.tabular.items import read_items

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from sulearn.app.labelling.fit import Fit
 from sulearn.arrays import Indices
-from sulearn.labelling.fit import Fit
 
 _N_COLUMNS = 5
 _LONGEST_CELL = 160

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from sulearn.cli.main import main
+from sulearn.app.commands.main import main
 
 
 class Outcome(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from sulearn.app.labelling.doubts import warn_of_doubts
+from sulearn.app.labelling.known_prior import check_prior, shift_to_prior
+from sulearn.app.labelling.request import DEFAULT_METHOD, Request
+from sulearn.app.labelling.su_loss import fit_su_loss
 from sulearn.arrays import Matrix, Vector
 from sulearn.features.encoder import FrameEncoder
-from sulearn.labelling.doubts import warn_of_doubts
-from sulearn.labelling.known_prior import check_prior, shift_to_prior
-from sulearn.labelling.request import DEFAULT_METHOD, Request
-from sulearn.labelling.su_loss import fit_su_loss
 from sulearn.pair_likelihood.classifier import (
     MAX_CLASSES,
     NamingWarning,

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sulearn.cli import summary
-from sulearn.cli.inputs import build_encoder, load_items, load_known
-from sulearn.cli.progress import erase_progress
-from sulearn.labelling.request import Request
+from sulearn.app.commands import summary
+from sulearn.app.commands.inputs import build_encoder, load_items, load_known
+from sulearn.app.commands.progress import erase_progress
+from sulearn.app.labelling.request import Request
 from sulearn.tabular.model_file import save_model
 from sulearn.tabular.output import Kind, check_output, write_table
 
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         say("\n".join([*known.notes, ""]))
 
         # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
-        from sulearn.labelling.fit import fit_table
+        from sulearn.app.labelling.fit import fit_table
 
         fit = fit_table(items, encoder, known.supervision, request)
     save_model(fit.model, arguments.model)
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
         write_table(fit.model.labelled(items.index.ids, fit.probabilities), arguments.output)
         say(f"Wrote the items' labels to {arguments.output}.")
     if arguments.report:
-        from sulearn.reporting.fit_page.page import write_fit_page
+        from sulearn.app.fit_page.page import write_fit_page
 
         write_fit_page(fit, warned, arguments.report)
         say(f"Wrote the report to {arguments.report}.")

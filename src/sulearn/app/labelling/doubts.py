@@ -4,8 +4,8 @@ import shlex
 import warnings
 from collections.abc import Iterator
 
-from sulearn.labelling.known_prior import NEARLY_BALANCED
-from sulearn.labelling.request import Request
+from sulearn.app.labelling.known_prior import NEARLY_BALANCED
+from sulearn.app.labelling.request import Request
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
 from sulearn.pair_likelihood.diagnosis import Diagnosis
 from sulearn.tabular.spelling import quote, some

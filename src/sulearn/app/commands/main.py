@@ -11,8 +11,8 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any, NoReturn
 
-from sulearn.cli.arguments import parse_arguments
-from sulearn.cli.progress import erase_progress, showing_progress
+from sulearn.app.commands.arguments import parse_arguments
+from sulearn.app.commands.progress import erase_progress, showing_progress
 from sulearn.errors import FitError
 
 _SIGNALLED = 128  # a shell adds the signal's number to this
@@ -50,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: list[str]) -> int:
     # Commands are imported on demand, so that --help and usage errors are instant.
     if arguments[:1] == ["reproduce"]:
-        return import_module("sulearn.cli.reproduce").reproduce(arguments[1:])
+        return import_module("sulearn.app.commands.reproduce").reproduce(arguments[1:])
     try:
         parsed = parse_arguments(arguments)
     except SystemExit as stop:
@@ -59,7 +59,7 @@ def _run(arguments: list[str]) -> int:
     with _stopping_cleanly(), warnings.catch_warnings(), progress:
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-        import_module(f"sulearn.cli.{parsed.command}").run(parsed)
+        import_module(f"sulearn.app.commands.{parsed.command}").run(parsed)
     return 0
 
 

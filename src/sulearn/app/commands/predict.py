@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sulearn.cli.arguments import read_options
+from sulearn.app.commands.arguments import read_options
 from sulearn.tabular.model_file import load_model
 from sulearn.tabular.output import check_output, write_table
 from sulearn.tabular.spelling import count, some

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sulearn.asking.screen import printable
+from sulearn.app.asking.screen import printable
 from sulearn.questions.suggest import Progress
 from sulearn.tabular.spelling import count
 

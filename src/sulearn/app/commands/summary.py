@@ -13,7 +13,7 @@ from sulearn.tabular.items import Items
 from sulearn.tabular.spelling import count, quote, some
 
 if TYPE_CHECKING:
-    from sulearn.labelling.fit import Fit
+    from sulearn.app.labelling.fit import Fit
 
 _MOST_COLUMNS = 30  # a wider table's columns are counted by kind
 _MOST_CLASSES = 12

@@ -11,7 +11,7 @@ import pyte
 import pytest
 from rich.cells import cell_len
 
-from sulearn.asking.screen import record_lines
+from sulearn.app.asking.screen import record_lines
 
 
 class Sitting:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sulearn.app.asking.sheets import HEADER, TextSheet, Worksheet, find_header, has_contents
 from sulearn.arrays import Indices
-from sulearn.asking.sheets import HEADER, TextSheet, Worksheet, find_header, has_contents
 from sulearn.supervision import Supervision
 from sulearn.tabular import limits
 from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sulearn.asking.answers_file import AnswersFile, Pair
-from sulearn.asking.progress import RECENT
+from sulearn.app.asking.answers_file import AnswersFile, Pair
+from sulearn.app.asking.progress import RECENT
 from sulearn.questions.suggest import Progress, Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from sulearn.cli import progress
-from sulearn.cli.arguments import parse_arguments
-from sulearn.cli.main import main
+from sulearn.app.commands import progress
+from sulearn.app.commands.arguments import parse_arguments
+from sulearn.app.commands.main import main
 
 FIT = "fit items.csv --pairs pairs.csv --id tag --model"
 PREDICT = "predict model items.csv --output"
@@ -41,7 +41,7 @@ def test_the_example_replaces_no_file_of_the_users(example, sulearn, refusal):
 def test_reproduce_gets_its_arguments_untouched(monkeypatch):
     calls = []
     stand_in = SimpleNamespace(reproduce=lambda arguments: calls.append(arguments) or 3)
-    monkeypatch.setitem(sys.modules, "sulearn.cli.reproduce", stand_in)
+    monkeypatch.setitem(sys.modules, "sulearn.app.commands.reproduce", stand_in)
     arguments = ["--help", "--", "--config", "trials=2", "--version"]
     assert main(["reproduce", *arguments]) == 3
     assert calls == [arguments]

@@ -4,7 +4,7 @@ import math
 import shlex
 from typing import Literal, NamedTuple
 
-from sulearn.labelling.fit import Fit
+from sulearn.app.labelling.fit import Fit
 from sulearn.pair_likelihood.held_out import HeldOut
 from sulearn.tabular.spelling import count, quote, some
 

@@ -6,11 +6,11 @@ import sys
 
 import numpy as np
 
-from sulearn.asking.answers_file import AnswersFile
-from sulearn.asking.interview import Interview
-from sulearn.asking.progress import RECENT, count_classes, describe_change, describe_classes
-from sulearn.cli.arguments import pairs_options
-from sulearn.cli.inputs import build_encoder, load_items, load_known
+from sulearn.app.asking.answers_file import AnswersFile
+from sulearn.app.asking.interview import Interview
+from sulearn.app.asking.progress import RECENT, count_classes, describe_change, describe_classes
+from sulearn.app.commands.arguments import pairs_options
+from sulearn.app.commands.inputs import build_encoder, load_items, load_known
 from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     suggester = Suggester(items.frame, encoder=build_encoder(arguments, items))
 
     if arguments.batch is None:
-        from sulearn.asking.terminal import Terminal
+        from sulearn.app.asking.terminal import Terminal
 
         interview = Interview(answers, suggester, besides)
         Terminal(interview, items, shown).run()

@@ -11,10 +11,10 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 
-from sulearn.asking.answers_file import Pair
-from sulearn.asking.interview import Interview
-from sulearn.asking.progress import count_classes, describe_change, describe_classes
-from sulearn.asking.screen import fit_line, printable, record_lines
+from sulearn.app.asking.answers_file import Pair
+from sulearn.app.asking.interview import Interview
+from sulearn.app.asking.progress import count_classes, describe_change, describe_classes
+from sulearn.app.asking.screen import fit_line, printable, record_lines
 from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import Items
 

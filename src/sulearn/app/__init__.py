@@ -1,0 +1,1 @@
+"""What a person runs: the commands, the ways of asking, and the page about a fit."""
