@@ -19,7 +19,10 @@ from scipy.special import entr, expit
 from threadpoolctl import threadpool_limits
 
 from sulearn.arrays import Indices, Labels, Matrix, Vector
-from sulearn.baselines import dimc, imsat, itml, lloyd, seraph, smic
+from sulearn.baselines import lloyd
+from sulearn.baselines.clustering import dimc
+from sulearn.baselines.information import imsat, smic
+from sulearn.baselines.metric_learning import itml, seraph
 from sulearn.errors import FitError
 from sulearn.experiments.settings import Setting
 from sulearn.experiments.theory.convexity import printed_qp

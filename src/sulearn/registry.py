@@ -48,11 +48,11 @@ def _clusterer(name: str, **traits: Any) -> Method:
 
 
 def _risk_of_answers(risk: str) -> Method:
-    return _baseline("sdu:SDU", {"risk": risk}, needs_different=True, estimates_prior=True)
+    return _baseline("risks.sdu:SDU", {"risk": risk}, needs_different=True, estimates_prior=True)
 
 
 def _questioner(name: str, **traits: Any) -> Method:
-    return Method(f"sulearn.questions.{name}", asks=True, **traits)
+    return Method(f"sulearn.{name}", asks=True, **traits)
 
 
 _LIKELIHOOD = "sulearn.pair_likelihood.classifier:PairLikelihoodClassifier"
@@ -67,47 +67,51 @@ METHODS: dict[str, Method] = {
     # The paper's methods and baselines.
     "su-squared": Method(_SU, {"loss": "squared"}, needs_prior=True),
     "su-double-hinge": Method(_SU, {"loss": "double_hinge"}, needs_prior=True),
-    "su-double-hinge-as-published": _baseline("as_published:PublishedDoubleHinge"),
+    "su-double-hinge-as-published": _baseline("risks.as_published:PublishedDoubleHinge"),
     "su-logistic": Method(_SU, {"loss": "logistic"}, needs_prior=True),
     "su-squared-true-prior": Method(_SU, {"loss": "squared"}, role="given-prior"),
     "km1": Method(_KM, {"method": "km1"}, role="prior", estimates_prior=True),
     "km2": Method(_KM, {"method": "km2"}, role="prior", estimates_prior=True),
-    "kmeans": _clusterer("kmeans:KMeans", ignores_pairs=True),
-    "itml": _clusterer("itml:ITML"),
-    "seraph": _baseline("seraph:SERAPH"),
-    "3smic": _baseline("smic:SMIC"),
-    "dimc": _baseline("dimc:DIMC", transductive=True),
-    "imsat": _baseline("imsat:IMSAT"),
+    "kmeans": _clusterer("clustering.kmeans:KMeans", ignores_pairs=True),
+    "itml": _clusterer("metric_learning.itml:ITML"),
+    "seraph": _baseline("metric_learning.seraph:SERAPH"),
+    "3smic": _baseline("information.smic:SMIC"),
+    "dimc": _baseline("clustering.dimc:DIMC", transductive=True),
+    "imsat": _baseline("information.imsat:IMSAT"),
     # Constrained clustering.
-    "cop-kmeans": _clusterer("cop_kmeans:COPKMeans"),
-    "pck-means": _clusterer("pck_means:PCKMeans"),
-    "mpck-means": _clusterer("mpck_means:MPCKMeans"),
+    "cop-kmeans": _clusterer("clustering.cop_kmeans:COPKMeans"),
+    "pck-means": _clusterer("clustering.pck_means:PCKMeans"),
+    "mpck-means": _clusterer("clustering.mpck_means:MPCKMeans"),
     "constrained-spectral": _clusterer(
-        "constrained_spectral:ConstrainedSpectral", transductive=True
+        "clustering.constrained_spectral:ConstrainedSpectral", transductive=True
     ),
-    "constrained-mixture": _clusterer("constrained_mixture:ConstrainedMixture"),
-    "rca": _clusterer("rca:RCA", ignores_different=True),
-    "kernel-cca": _clusterer("kernel_cca:KernelCCA"),
+    "constrained-mixture": _clusterer("clustering.constrained_mixture:ConstrainedMixture"),
+    "rca": _clusterer("metric_learning.rca:RCA", ignores_different=True),
+    "kernel-cca": _clusterer("metric_learning.kernel_cca:KernelCCA"),
     # Methods since the paper.
     "sd": _risk_of_answers("sd"),
     "du": _risk_of_answers("du"),
     "sdu": _risk_of_answers("sdu"),
-    "sconf": _baseline("sconf:Sconf", role="ceiling", needs_different=True),
-    "su-corrected": _baseline("su_corrected:CorrectedSU", role="given-prior"),
-    "su-kernel": _baseline("su_kernel:KernelSU", role="given-prior", scales_itself=True),
-    "nsu": _baseline("nsu:NoisySU", estimates_prior=True),
-    "cips": _baseline("cips:CIPS", needs_different=True),
-    "mcl": _clusterer("mcl:MCL", needs_different=True),
-    "spherepair": _clusterer("spherepair:SpherePair", needs_different=True),
+    "sconf": _baseline("risks.sconf:Sconf", role="ceiling", needs_different=True),
+    "su-corrected": _baseline("risks.su_corrected:CorrectedSU", role="given-prior"),
+    "su-kernel": _baseline("risks.su_kernel:KernelSU", role="given-prior", scales_itself=True),
+    "nsu": _baseline("risks.nsu:NoisySU", estimates_prior=True),
+    "cips": _baseline("pair_losses.cips:CIPS", needs_different=True),
+    "mcl": _clusterer("pair_losses.mcl:MCL", needs_different=True),
+    "spherepair": _clusterer("pair_losses.spherepair:SpherePair", needs_different=True),
     # Choosing the questions.
-    "chosen-questions": _questioner("chosen:ChosenQuestions", scales_itself=True),
-    "random-questions": _questioner("chosen:RandomQuestions", scales_itself=True),
-    "explore-consolidate": _questioner("neighbourhoods:ExploreConsolidate", needs_classes=True),
-    "npu": _questioner("neighbourhoods:NPU", needs_classes=True),
-    "cobras": _questioner("cobras:COBRAS"),
+    "chosen-questions": _questioner("questions.chosen:ChosenQuestions", scales_itself=True),
+    "random-questions": _questioner("questions.chosen:RandomQuestions", scales_itself=True),
+    "explore-consolidate": _questioner(
+        "baselines.askers.neighbourhoods:ExploreConsolidate", needs_classes=True
+    ),
+    "npu": _questioner("baselines.askers.neighbourhoods:NPU", needs_classes=True),
+    "cobras": _questioner("baselines.askers.cobras:COBRAS"),
     # The floor and the ceilings.
     "majority": _clusterer("majority:Majority", ignores_pairs=True),
-    "supervised": _baseline("supervised:SupervisedLogistic", role="ceiling"),
-    "supervised-rbf": _baseline("supervised_rbf:SupervisedRBF", role="ceiling"),
-    "supervised-boosting": _baseline("supervised_boosting:SupervisedBoosting", role="ceiling"),
+    "supervised": _baseline("ceilings.supervised:SupervisedLogistic", role="ceiling"),
+    "supervised-rbf": _baseline("ceilings.supervised_rbf:SupervisedRBF", role="ceiling"),
+    "supervised-boosting": _baseline(
+        "ceilings.supervised_boosting:SupervisedBoosting", role="ceiling"
+    ),
 }

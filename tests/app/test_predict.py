@@ -144,7 +144,8 @@ def test_sigterm_leaves_no_litter(example):
 
 
 def test_predicting_needs_no_slow_import():
-    run = "from sulearn.app.commands.main import main; import sys; main(sys.argv[1:]); print(*sys.modules)"
+    run = "from sulearn.app.commands.main import main; import sys; "
+    run += "main(sys.argv[1:]); print(*sys.modules)"
     arguments = PREDICT.replace("other", "items").split()
     modules = subprocess.check_output([sys.executable, "-c", run, *arguments], text=True).split()
     assert "sulearn.tabular.model" in modules

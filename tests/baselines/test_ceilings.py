@@ -4,7 +4,7 @@ from baselines.planted import blobs, draw, rings
 
 from sulearn import Supervision
 from sulearn.baselines import SupervisedBoosting, SupervisedLogistic, SupervisedRBF, supervised
-from sulearn.baselines.ceiling import held_out_accuracy, labelled_rows
+from sulearn.baselines.ceilings.ceiling import held_out_accuracy, labelled_rows
 from sulearn.errors import FitError, UnusableDataError
 
 CEILINGS = [SupervisedLogistic, SupervisedRBF, SupervisedBoosting]

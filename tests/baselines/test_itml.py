@@ -4,7 +4,7 @@ from baselines.planted import decoy, draw
 from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
 
-from sulearn.baselines.itml import distance_bounds, learn_metric
+from sulearn.baselines.metric_learning.itml import distance_bounds, learn_metric
 
 
 @pytest.mark.parametrize("n_dissimilar", [0, 5])

@@ -11,7 +11,7 @@ from sklearn import cluster
 
 from sulearn import Supervision
 from sulearn.baselines import COPKMeans, KMeans, MPCKMeans, PCKMeans, mpck_means
-from sulearn.baselines.assignment import assign_linked
+from sulearn.baselines.clustering.assignment import assign_linked
 from sulearn.baselines.links import pair_graph
 from sulearn.baselines.lloyd import move_centres
 

@@ -5,12 +5,12 @@ import pytest
 from baselines.planted import blobs, central_difference, draw, draw_answers
 from scipy.special import expit
 
-from sulearn.baselines.cips import ProductProblem
-from sulearn.baselines.mcl import AnswerProblem
 from sulearn.baselines.network import Network, adam
+from sulearn.baselines.pair_losses.cips import ProductProblem
+from sulearn.baselines.pair_losses.mcl import AnswerProblem
+from sulearn.baselines.pair_losses.spherepair import SphereProblem
 from sulearn.baselines.penalty_path import fit_along_path, penalise
-from sulearn.baselines.spherepair import SphereProblem
-from sulearn.baselines.su_corrected import CorrectedProblem
+from sulearn.baselines.risks.su_corrected import CorrectedProblem
 from sulearn.errors import FitError
 
 X, KNOWN, *_ = draw_answers(blobs, [20, 10], n_answers=40, wrong=0.2)

@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import minimize
 
 from sulearn import Supervision
-from sulearn.baselines.linear_risk import minimise_squared_risks
-from sulearn.baselines.nsu import rates_from_proportions
-from sulearn.baselines.row_risks import (
+from sulearn.baselines.risks.linear_risk import minimise_squared_risks
+from sulearn.baselines.risks.nsu import rates_from_proportions
+from sulearn.baselines.risks.row_risks import (
     count_samples,
     du_table,
     prior_from_answers,

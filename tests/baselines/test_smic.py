@@ -6,7 +6,7 @@ from baselines.planted import blobs, draw, tangled
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from sulearn.baselines import lsmi, smic
+from sulearn.baselines.information import lsmi, smic
 
 
 def test_every_candidate_matches_a_dense_implementation():

@@ -5,8 +5,8 @@ import pytest
 from questions.simulation import Person, accuracy, blobs
 
 from sulearn import Supervision
-from sulearn.questions.cobras import COBRAS
-from sulearn.questions.neighbourhoods import NPU, ExploreConsolidate, entropy_per_question
+from sulearn.baselines.askers.cobras import COBRAS
+from sulearn.baselines.askers.neighbourhoods import NPU, ExploreConsolidate, entropy_per_question
 from sulearn.registry import METHODS
 
 ASKERS = [name for name, method in METHODS.items() if method.asks]

@@ -134,7 +134,7 @@ def loaded_by(statement):
 def test_a_fit_depends_on_no_drawing_planning_or_unrelated_method():
     far = (
         "sulearn.reporting",
-        "sulearn.app.commands",
+        "sulearn.app",
         "sulearn.experiments.planning",
         "sulearn.tabular",
     )

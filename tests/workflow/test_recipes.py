@@ -113,8 +113,8 @@ def test_an_upgrade(folder, monkeypatch, library, affected, spared):
 def test_a_name_from_a_lazy_package_leads_to_its_own_module_alone(folder):
     forget()
     modules, _ = code_digest.imported_modules("mylab.method:Mine")
-    assert "sulearn.baselines.itml" in modules
-    assert "sulearn.baselines.seraph" not in modules
+    assert "sulearn.baselines.metric_learning.itml" in modules
+    assert "sulearn.baselines.metric_learning.seraph" not in modules
 
 
 @pytest.mark.parametrize("content", ["", '{"outcomes": [{"sett', "{}", '{"outcomes": []}', "\xff"])

@@ -42,7 +42,7 @@ def test_a_run_shows_its_inputs_and_the_time_left(project):
 
 
 def test_a_comment_reruns_nothing(project):
-    with edited(project.home / "src/sulearn/baselines/kmeans.py", "# why\n"):
+    with edited(project.home / "src/sulearn/baselines/clustering/kmeans.py", "# why\n"):
         assert "Nothing to be done" in project.run("tiny", "--dry-run")
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from sulearn.arrays import Indices, Vector
+from sulearn.baselines.checks import check_candidates
 from sulearn.baselines.network import Objective, adam
-from sulearn.baselines.requirements import check_candidates
 
 Mask: TypeAlias = np.ndarray
 

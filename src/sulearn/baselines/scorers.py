@@ -9,9 +9,8 @@ from sklearn.utils import Tags
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
 from sulearn.base import PairEstimator
-from sulearn.baselines.checks import check_training
+from sulearn.baselines.checks import check_training, check_width
 from sulearn.baselines.clusterer import Clusterer, Seed, as_seed
-from sulearn.baselines.requirements import check_width
 from sulearn.supervision import Supervision
 
 

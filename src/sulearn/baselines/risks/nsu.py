@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Matrix
+from sulearn.baselines.checks import check_candidates
 from sulearn.baselines.clusterer import Seed
-from sulearn.baselines.linear_risk import ALPHAS, fit_linear_risk
-from sulearn.baselines.requirements import check_candidates
-from sulearn.baselines.row_risks import count_samples, su_table
+from sulearn.baselines.risks.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.risks.row_risks import count_samples, su_table
 from sulearn.baselines.scorers import LinearScorer
 from sulearn.risk import MIN_DISTANCE_FROM_HALF, check_prior, similar_share
 from sulearn.su.priors.kernel_mean import mixture_proportion

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from sulearn.arrays import Indices, Matrix
-from sulearn.baselines.assignment import assign_linked
 from sulearn.baselines.clusterer import CentreClusterer
+from sulearn.baselines.clustering.assignment import assign_linked
 from sulearn.baselines.links import net_answers, pair_graph, partner_means
 from sulearn.baselines.lloyd import k_means
 from sulearn.supervision import Supervision

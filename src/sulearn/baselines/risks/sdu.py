@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from sulearn.arrays import Features
+from sulearn.baselines.checks import check_candidates, require
 from sulearn.baselines.clusterer import Seed
-from sulearn.baselines.linear_risk import ALPHAS, fit_linear_risk
-from sulearn.baselines.requirements import check_candidates, require
-from sulearn.baselines.row_risks import (
+from sulearn.baselines.risks.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.risks.row_risks import (
     count_samples,
     du_table,
     prior_from_answers,

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.sparse import triu
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.baselines.assignment import assign_linked
+from sulearn.baselines.clustering.assignment import assign_linked
+from sulearn.baselines.clustering.pck_means import PCKMeans
 from sulearn.baselines.links import net_answers, pair_graph
 from sulearn.baselines.lloyd import MAX_ITERATIONS, move_centres
-from sulearn.baselines.pck_means import PCKMeans
 from sulearn.errors import FitError
 from sulearn.supervision import Supervision
 

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from sulearn.arrays import Labels, Matrix, Vector
-from sulearn.baselines.ceiling import ProbabilisticCeiling, stratified_folds
+from sulearn.baselines.ceilings.ceiling import ProbabilisticCeiling, stratified_folds
 
 MAX_ROUNDS = 300
 MAX_LEAVES = 8

@@ -18,8 +18,8 @@ from sklearn.preprocessing import OneHotEncoder
 from sulearn.arrays import Features, Indices, Matrix, Vector
 from sulearn.baselines.checks import check_n_classes, check_size
 from sulearn.baselines.clusterer import as_seed
-from sulearn.baselines.mpck_means import MPCKMeans
-from sulearn.baselines.pck_means import PCKMeans
+from sulearn.baselines.clustering.mpck_means import MPCKMeans
+from sulearn.baselines.clustering.pck_means import PCKMeans
 from sulearn.questions.base import Interview, OutOfQuestionsError, Questioner
 from sulearn.supervision import Supervision
 

@@ -7,7 +7,7 @@ from sulearn.arrays import Matrix, Vector
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.distances import squared_distances
 from sulearn.baselines.links import signed_pairs
-from sulearn.baselines.metric import MetricClusterer, factorise
+from sulearn.baselines.metric_learning.metric import MetricClusterer, factorise
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.supervision import Supervision
 

@@ -12,7 +12,7 @@ from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.clusterer import TwoClusterer
 from sulearn.baselines.links import distinct_links
-from sulearn.baselines.metric import MetricClusterer, factorise
+from sulearn.baselines.metric_learning.metric import MetricClusterer, factorise
 from sulearn.errors import FitError
 from sulearn.supervision import Supervision
 

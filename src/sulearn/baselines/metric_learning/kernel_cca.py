@@ -8,10 +8,10 @@ from scipy.linalg import eigh
 from sklearn.kernel_approximation import Nystroem
 
 from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.checks import check_candidates
 from sulearn.baselines.clusterer import CentreClusterer, Seed
 from sulearn.baselines.held_out import choose_setting, quick_clusters
 from sulearn.baselines.lloyd import k_means
-from sulearn.baselines.requirements import check_candidates
 from sulearn.supervision import Supervision
 
 _N_LANDMARKS = 300

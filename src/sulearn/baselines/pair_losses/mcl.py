@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.baselines.answered_pairs import AnsweredPairs
+from sulearn.baselines.checks import require
 from sulearn.baselines.clusterer import Seed
 from sulearn.baselines.held_out import among, quick_clusters
-from sulearn.baselines.kernel_cca import KernelSpace
+from sulearn.baselines.metric_learning.kernel_cca import KernelSpace
 from sulearn.baselines.network import Network, Objective, adam
+from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
 from sulearn.baselines.penalty_path import Mask, penalise, train_network
-from sulearn.baselines.requirements import require
 from sulearn.baselines.scorers import SoftClusterer
 from sulearn.supervision import Supervision
 

@@ -14,8 +14,8 @@ from sulearn.baselines.checks import check_size
 from sulearn.baselines.clusterer import TwoClusterer
 from sulearn.baselines.distances import BLOCK, ROUNDING, squared_distances
 from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.information.lsmi import lsmi
 from sulearn.baselines.links import net_answers
-from sulearn.baselines.lsmi import lsmi
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import Supervision
 

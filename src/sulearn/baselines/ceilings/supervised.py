@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from sulearn.arrays import Indices, Labels, Matrix, Vector
-from sulearn.baselines.ceiling import ProbabilisticCeiling, held_out_accuracy
+from sulearn.baselines.ceilings.ceiling import ProbabilisticCeiling, held_out_accuracy
 from sulearn.errors import FitError
 
 COSTS = (1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)  # ascending, so a tie goes to the stronger penalty

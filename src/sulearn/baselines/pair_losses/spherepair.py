@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.baselines.answered_pairs import AnsweredPairs
+from sulearn.baselines.checks import require
 from sulearn.baselines.clusterer import CentreClusterer, Seed
 from sulearn.baselines.lloyd import k_means
 from sulearn.baselines.network import Network, Objective
+from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
 from sulearn.baselines.penalty_path import Mask, train_network
-from sulearn.baselines.requirements import require
 from sulearn.supervision import Supervision
 
 _DIMENSIONS = 10

@@ -11,7 +11,7 @@ from sulearn.arrays import Features, Matrix, Vector
 from sulearn.baselines.clusterer import Seed
 from sulearn.baselines.network import Network, Objective
 from sulearn.baselines.penalty_path import Mask, train_network
-from sulearn.baselines.row_risks import bounded_risk, count_samples, row_costs, su_table
+from sulearn.baselines.risks.row_risks import bounded_risk, count_samples, row_costs, su_table
 from sulearn.baselines.scorers import TwoClassScorer
 from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.supervision import Supervision

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Matrix, Vector
+from sulearn.baselines.checks import check_candidates
 from sulearn.baselines.clusterer import Seed
-from sulearn.baselines.linear_risk import fit_linear_risk
-from sulearn.baselines.requirements import check_candidates
-from sulearn.baselines.row_risks import count_samples, su_table
+from sulearn.baselines.risks.linear_risk import fit_linear_risk
+from sulearn.baselines.risks.row_risks import count_samples, su_table
 from sulearn.baselines.scorers import TwoClassScorer
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis

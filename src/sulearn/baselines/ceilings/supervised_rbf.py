@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from sulearn.arrays import Indices, Labels, Matrix, Vector
-from sulearn.baselines.ceiling import Ceiling, held_out_accuracy
+from sulearn.baselines.ceilings.ceiling import Ceiling, held_out_accuracy
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.distances import squared_distances
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.baselines.row_risks import bounded_risk, row_costs
+from sulearn.baselines.risks.row_risks import bounded_risk, row_costs
 
 ALPHAS = (100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4)
 

@@ -1,0 +1,1 @@
+"""The ceilings, which are given the true labels."""

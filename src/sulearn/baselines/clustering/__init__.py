@@ -1,0 +1,1 @@
+"""Clustering that follows the answers about pairs."""

@@ -1,0 +1,1 @@
+"""Clustering that maximises the information between rows and clusters."""

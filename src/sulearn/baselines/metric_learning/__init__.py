@@ -1,0 +1,1 @@
+"""Methods that learn a distance from the pairs, and then cluster."""

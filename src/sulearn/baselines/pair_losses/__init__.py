@@ -1,0 +1,1 @@
+"""Methods that minimise a loss on answered pairs."""
