@@ -11,7 +11,7 @@ import piqp
 from harness import DATASETS, PAPER_SETTING, draw_task, geometric_mean, timed
 
 from sulearn.arrays import Vector
-from sulearn.losses import double_hinge
+from sulearn.su.losses import double_hinge
 from sulearn.su.solvers.minimise import minimise_risk, su_objective
 from sulearn.su.solvers.objective import Objective
 from sulearn.su.solvers.reference_qp import reference_qp, solve_reference_qp

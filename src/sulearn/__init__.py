@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
     from sulearn.pair_likelihood.diagnosis import diagnose
     from sulearn.questions.suggest import suggest_pairs
-    from sulearn.stacking import stack_su
     from sulearn.su.classifier import SUClassifier
     from sulearn.su.priors.estimate import estimate_prior
+    from sulearn.su.stacking import stack_su
     from sulearn.su.tuned import SUClassifierCV
     from sulearn.supervision import Supervision
 
@@ -38,7 +38,7 @@ PUBLIC_MODULES = {
     "Supervision": "sulearn.supervision",
     "diagnose": "sulearn.pair_likelihood.diagnosis",
     "estimate_prior": "sulearn.su.priors.estimate",
-    "stack_su": "sulearn.stacking",
+    "stack_su": "sulearn.su.stacking",
     "suggest_pairs": "sulearn.questions.suggest",
 }
 

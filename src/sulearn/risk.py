@@ -1,15 +1,24 @@
 """The unbiased estimate of the classification risk from pairs and unlabeled points."""
 
+from collections.abc import Callable
 from numbers import Real
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sulearn.arrays import Vector
 from sulearn.errors import UnusableDataError
-from sulearn.losses import Loss, zero_one
+
+Loss: TypeAlias = Callable[[ArrayLike, ArrayLike], Vector]
 
 # The risk divides by 2π - 1, so nearer to 1/2 than this its noise is amplified over 50 times.
 MIN_DISTANCE_FROM_HALF = 0.01
+
+
+def zero_one(z: ArrayLike, t: ArrayLike) -> Vector:
+    """Return 1 for a wrong sign, 0 for a right one and 1/2 for a score of zero."""
+    return (1 - np.sign(np.multiply(t, z))) / 2
 
 
 def check_prior(prior: float) -> float:

@@ -17,7 +17,7 @@ from sulearn.baselines.risks.row_risks import (
     sd_table,
     su_table,
 )
-from sulearn.losses import squared
+from sulearn.su.losses import squared
 
 N = 10
 

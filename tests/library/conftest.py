@@ -3,7 +3,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from sulearn.stacking import stack_su
+from sulearn.su.stacking import stack_su
 
 
 class Sample(NamedTuple):

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sulearn.errors import FitError, UnusableDataError
-from sulearn.losses import LOSSES
 from sulearn.risk import su_risk
 from sulearn.su.classifier import SUClassifier
+from sulearn.su.losses import LOSSES
 from sulearn.su.priors.estimate import estimate_prior
 
 DEFECTS = {

@@ -4,7 +4,7 @@ from sklearn.model_selection import GridSearchCV
 
 from sulearn import SUClassifier, SUClassifierCV, SUKFold, Supervision
 from sulearn.errors import UnusableDataError
-from sulearn.losses import LOSSES
+from sulearn.su.losses import LOSSES
 from sulearn.su.tuned import PAPER_ALPHAS
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sulearn.losses import LOSSES, zero_one
-from sulearn.risk import similar_share, su_risk
+from sulearn.risk import similar_share, su_risk, zero_one
+from sulearn.su.losses import LOSSES
 from sulearn.su.solvers.minimise import su_objective
 
 ALL_LOSSES = {**LOSSES, "zero_one": zero_one}

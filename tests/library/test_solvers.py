@@ -7,8 +7,8 @@ import pytest
 from scipy import optimize, sparse
 
 from sulearn.errors import FitError, UnusableDataError
-from sulearn.losses import LOSSES, double_hinge
 from sulearn.risk import su_risk
+from sulearn.su.losses import LOSSES, double_hinge
 from sulearn.su.solvers import interior_point
 from sulearn.su.solvers.design import Design
 from sulearn.su.solvers.minimise import minimise_risk, su_objective

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from sulearn.pair_numbers import locate_rows
-from sulearn.stacking import stack_su
+from sulearn.su.stacking import stack_su
 
 PAIRS = np.arange(12.0).reshape(3, 2, 2)
 FIRST, SECOND, UNLABELED = PAIRS[:, 0], PAIRS[:, 1], -np.arange(4.0).reshape(2, 2)

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sulearn import SUClassifier, SUKFold, Supervision, estimate_prior, stack_su
 from sulearn.errors import UnusableDataError
-from sulearn.losses import LOSSES
+from sulearn.su.losses import LOSSES
 from sulearn.su.priors import estimate
 
 

@@ -11,11 +11,11 @@ from sulearn.arrays import Features, Indices, Matrix
 from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.basis import Basis, column_variances
-from sulearn.pair_likelihood.evidence import LEAST_P_VALUE, classes_p_value, signal_p_value
 from sulearn.pair_likelihood.facts import MAX_PAIRS, Facts
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.pair_likelihood.habits import matching_joins
 from sulearn.pair_likelihood.likelihood import softmax
+from sulearn.pair_likelihood.permutation_tests import LEAST_P_VALUE, classes_p_value, signal_p_value
 from sulearn.pair_likelihood.posterior import Posterior
 from sulearn.pair_likelihood.refinement import refine
 from sulearn.pair_likelihood.sampling import Estimate, average, sample_posterior

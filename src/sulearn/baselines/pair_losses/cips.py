@@ -15,7 +15,7 @@ from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
 from sulearn.baselines.penalty_path import Mask, fit_along_path
 from sulearn.baselines.scorers import LinearScorer
 from sulearn.errors import FitError
-from sulearn.losses import logistic
+from sulearn.su.losses import logistic
 from sulearn.supervision import Supervision
 
 _MAX_STEPS = 5000

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import softmax
 
 from sulearn.arrays import Matrix, Vector
-from sulearn.losses import squared
 from sulearn.risk import similar_share
+from sulearn.su.losses import squared
 from sulearn.supervision import Supervision
 
 

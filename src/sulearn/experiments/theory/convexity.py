@@ -9,8 +9,8 @@ from sulearn.arrays import Matrix, Vector
 from sulearn.errors import FitError
 from sulearn.experiments.theory.gaussians import draw_su, pair_share
 from sulearn.experiments.theory.theorems import PRIOR, Measurement
-from sulearn.losses import LOSSES, Loss, double_hinge
-from sulearn.risk import su_risk
+from sulearn.risk import Loss, su_risk
+from sulearn.su.losses import LOSSES, double_hinge
 from sulearn.su.solvers.minimise import minimise_risk
 
 ALPHA = 0.1

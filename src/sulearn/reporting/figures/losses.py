@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sulearn.losses import LOSSES
 from sulearn.reporting.figures import canvas
 from sulearn.reporting.figures.canvas import COLOURS, PALE, Page
+from sulearn.su.losses import LOSSES
 
 GRID = np.linspace(-3, 3, 241)
 

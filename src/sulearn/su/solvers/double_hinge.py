@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from sulearn.arrays import Vector
-from sulearn.losses import double_hinge
+from sulearn.su.losses import double_hinge
 from sulearn.su.solvers.interior_point import interior_point
 from sulearn.su.solvers.newton import newton, newton_along_path
 from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution

@@ -5,7 +5,7 @@ from operator import attrgetter
 import numpy as np
 
 from sulearn.arrays import Vector
-from sulearn.losses import logistic
+from sulearn.su.losses import logistic
 from sulearn.su.solvers.double_hinge import minimise_double_hinge
 from sulearn.su.solvers.newton import newton, newton_along_path
 from sulearn.su.solvers.objective import TARGET_GAP, Objective, Solution

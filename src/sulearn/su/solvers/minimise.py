@@ -5,8 +5,8 @@ from numbers import Real
 import numpy as np
 
 from sulearn.arrays import Features, Vector
-from sulearn.losses import LOSSES
 from sulearn.risk import check_prior
+from sulearn.su.losses import LOSSES
 from sulearn.su.solvers.design import Design
 from sulearn.su.solvers.double_hinge import minimise_double_hinge
 from sulearn.su.solvers.logistic import minimise_logistic

@@ -7,8 +7,7 @@ import numpy as np
 
 from sulearn.arrays import Vector
 from sulearn.errors import FitError
-from sulearn.losses import Loss
-from sulearn.risk import similar_share
+from sulearn.risk import Loss, similar_share
 from sulearn.su.solvers.design import Design
 
 # Solvers aim for an absolute gap, because at a small alpha a few huge weights can dominate J and

@@ -1,18 +1,14 @@
 """The losses l(z, t) of a score z against a label t = ±1 (Table 2).
 
 Those in ``LOSSES`` satisfy l(z, +1) - l(z, -1) = -z, which makes the SU objective convex
-(Theorem 3). The zero-one loss does not, and serves for validation only.
+(Theorem 3). The zero-one loss of ``sulearn.risk`` does not, and serves for validation only.
 """
-
-from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Vector
-
-Loss: TypeAlias = Callable[[ArrayLike, ArrayLike], Vector]
+from sulearn.risk import Loss
 
 
 def squared(z: ArrayLike, t: ArrayLike) -> Vector:
@@ -30,11 +26,6 @@ def double_hinge(z: ArrayLike, t: ArrayLike) -> Vector:
     """Return max(-tz, 0, (1 - tz) / 2)."""
     margin = np.multiply(t, z)
     return np.maximum(np.maximum(-margin, 0), (1 - margin) / 2)
-
-
-def zero_one(z: ArrayLike, t: ArrayLike) -> Vector:
-    """Return 1 for a wrong sign, 0 for a right one and 1/2 for a score of zero."""
-    return (1 - np.sign(np.multiply(t, z))) / 2
 
 
 LOSSES: dict[str, Loss] = {"squared": squared, "logistic": logistic, "double_hinge": double_hinge}
