@@ -3,7 +3,8 @@ import pytest
 from baselines.planted import blobs, draw, rings
 
 from sulearn import Supervision
-from sulearn.baselines import SupervisedBoosting, SupervisedLogistic, SupervisedRBF, supervised
+from sulearn.baselines import SupervisedBoosting, SupervisedLogistic, SupervisedRBF
+from sulearn.baselines.ceilings import supervised
 from sulearn.baselines.ceilings.ceiling import held_out_accuracy, labelled_rows
 from sulearn.errors import FitError, UnusableDataError
 

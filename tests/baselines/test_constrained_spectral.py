@@ -7,7 +7,8 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from sulearn import Supervision
-from sulearn.baselines import ConstrainedSpectral, constrained_spectral
+from sulearn.baselines import ConstrainedSpectral
+from sulearn.baselines.clustering import constrained_spectral
 from sulearn.baselines.links import net_answers
 
 

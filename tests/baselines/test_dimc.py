@@ -3,7 +3,8 @@ import pytest
 from baselines.planted import DEGENERACIES, blobs, disjoint, draw, tangled
 
 from sulearn import Supervision
-from sulearn.baselines import DIMC, dimc
+from sulearn.baselines import DIMC
+from sulearn.baselines.clustering import dimc
 from sulearn.baselines.lloyd import k_means
 from sulearn.errors import UnusableDataError
 

@@ -4,7 +4,8 @@ from baselines.planted import central_difference, disjoint, tangled
 from scipy.special import entr, expit
 
 from sulearn import Supervision
-from sulearn.baselines import IMSAT, imsat
+from sulearn.baselines import IMSAT
+from sulearn.baselines.information import imsat
 
 PAIRS = tangled(12, 15)
 

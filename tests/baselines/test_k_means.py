@@ -10,7 +10,8 @@ from scipy.spatial.distance import pdist
 from sklearn import cluster
 
 from sulearn import Supervision
-from sulearn.baselines import COPKMeans, KMeans, MPCKMeans, PCKMeans, mpck_means
+from sulearn.baselines import COPKMeans, KMeans, MPCKMeans, PCKMeans
+from sulearn.baselines.clustering import mpck_means
 from sulearn.baselines.clustering.assignment import assign_linked
 from sulearn.baselines.links import pair_graph
 from sulearn.baselines.lloyd import move_centres

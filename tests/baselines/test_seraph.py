@@ -4,7 +4,8 @@ from baselines.planted import central_difference, decoy, disjoint, draw, tangled
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import entr, expit
 
-from sulearn.baselines import SERAPH, seraph
+from sulearn.baselines import SERAPH
+from sulearn.baselines.metric_learning import seraph
 from sulearn.errors import FitError
 
 

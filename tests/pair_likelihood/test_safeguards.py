@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from sulearn import PairLikelihoodClassifier, Supervision, stack_su
 from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood import evidence
+from sulearn.pair_likelihood import permutation_tests
 from sulearn.pair_likelihood.basis import Basis
 from sulearn.pair_likelihood.classifier import MAX_CLASSES, NoSignalWarning
 from sulearn.pair_likelihood.copies import merge_copies
@@ -46,7 +46,9 @@ def p_value(table, pairs, rng, same=None):
     scaling = FeatureScaling.fit(table)
     features = Basis(scaling.transform(table), True, rng).transform(scaling.transform(table))
     facts = gather_facts(table, known, scaling, 2, rng)
-    return evidence.signal_p_value(features.__getitem__, facts, rng.permutation(len(table)), rng)
+    return permutation_tests.signal_p_value(
+        features.__getitem__, facts, rng.permutation(len(table)), rng
+    )
 
 
 def honest_pairs(graph, labels, rng):
@@ -65,7 +67,7 @@ def test_random_pairs_seldom_raise_an_alarm_and_honest_ones_do(graph):
 
 
 def test_a_second_look_at_more_pairs_finds_weak_signal(monkeypatch):
-    monkeypatch.setattr(evidence, "_FIRST_LOOK_PAIRS", 10)
+    monkeypatch.setattr(permutation_tests, "_FIRST_LOOK_PAIRS", 10)
     rng, labels = np.random.default_rng(0), np.repeat([1, -1], 1000)
     table = rng.normal(0.5 * labels[:, None], 1, (2000, 1))
     assert p_value(table, honest_pairs("disjoint", labels, rng), rng) == 0.01
