@@ -23,6 +23,8 @@ class PairEstimator(ClassifierMixin, BaseEstimator):
     """
 
     takes: ClassVar[frozenset[str]] = frozenset({"same"})
+    # Under metadata routing, a pipeline's score fails unless its last step has heard of weights.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
 
     def check_input(
         self, X: Features, y: Supervision | ArrayLike | None, **options: Any

@@ -195,10 +195,6 @@ def test_limits(columns, message):
         FrameEncoder().fit(pd.DataFrame(columns))
 
 
-def test_numbers_are_encoded_without_scikit_learn():
-    program = (
-        "import sys, pandas; from sulearn.features.encoder import FrameEncoder;"
-        "FrameEncoder().fit_transform(pandas.DataFrame({'x': [1, 5]}));"
-        "sys.exit('sklearn' in sys.modules)"
-    )
+def test_a_stored_encoding_needs_no_scikit_learn():
+    program = "import sys, sulearn.app.commands.predict; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

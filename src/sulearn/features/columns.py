@@ -23,6 +23,10 @@ class Column:
     def width(self) -> int:
         raise NotImplementedError
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}_{j}" for j in range(self.width)]
+
     def encode(self, cells: pd.Series) -> Matrix:
         """Return finite features, of shape (n_rows, width)."""
         raise NotImplementedError
@@ -59,6 +63,10 @@ class Number(Column):
     def width(self) -> int:
         return 1 + self.marks_gaps
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [str(self.name), f"{self.name}_gap"][: self.width]
+
     def encode(self, cells: pd.Series) -> Matrix:
         values = self.read(cells)
         gaps = np.isnan(values)
@@ -87,6 +95,10 @@ class Category(Column):
     @property
     def width(self) -> int:
         return len(self.categories)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}_{category or 'gap'}" for category in self.categories]
 
     def find(self, cells: pd.Series) -> Indices:
         """Return each cell's position among the categories, or -1."""

@@ -1,39 +1,31 @@
 """Turn a data frame into a matrix, in the same way at fitting and ever after."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import fields, replace
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Hashable
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from sulearn.arrays import Matrix
+from sulearn.arrays import Features, Matrix
 from sulearn.errors import UnusableDataError
-from sulearn.features.columns import Category, Column, Date, Number, Vectors
-from sulearn.features.embedded_text import EmbeddedText
-from sulearn.features.hashed_text import HashedText
+from sulearn.features.columns import Column
+from sulearn.features.encoding import Encoding, with_columns
 from sulearn.features.kinds import learn_column
 from sulearn.features.progress import log_share
 
 MAX_FEATURES = 5_000
 
 _LISTED = 5
-_STORED: dict[str, type[Column]] = {
-    "number": Number,
-    "date": Date,
-    "category": Category,
-    "vector": Vectors,
-    "hashed-text": HashedText,
-    "embedded-text": EmbeddedText,
-}
 
 
-class FrameEncoder:
+class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
     """Encode a frame's numbers, dates, categories, prose and lists as finite, unscaled features.
 
     Names, codes, row numbers and constants are left out. The encoder keeps no row and no word of
-    prose, but it does keep the names of categories.
+    prose, but it does keep the names of categories. It is a scikit-learn transformer.
 
     Parameters
     ----------
@@ -52,15 +44,13 @@ class FrameEncoder:
 
     Examples
     --------
+    >>> import pandas as pd
     >>> frame = pd.DataFrame({"kg": [2.0, None, 4.0], "soil": ["clay", "sand", "clay"]})
     >>> FrameEncoder().fit_transform(frame)
     array([[2., 0., 1., 0.],
            [3., 1., 0., 1.],
            [4., 0., 1., 0.]])
     """
-
-    columns_: list[Column]
-    left_out_: dict[Hashable, str]
 
     def __init__(
         self,
@@ -70,17 +60,21 @@ class FrameEncoder:
         ignore: Collection[Hashable] = (),
         text_model: str | None = None,
     ) -> None:
-        self.categorical, self.text, self.ignore = (
-            [names] if isinstance(names, str) else list(names)
-            for names in (categorical, text, ignore)
-        )
+        self.categorical = categorical
+        self.text = text
+        self.ignore = ignore
         self.text_model = text_model
 
-    def fit(self, frame: pd.DataFrame, y: Any = None) -> Self:
-        """Decide what each column holds. ``y`` is ignored, and is there for pipelines."""
-        told = dict.fromkeys(self.categorical, "category") | dict.fromkeys(self.text, "text")
-        _check_columns(frame, [*told, *self.ignore, *frame.columns])
-        self.columns_, self.left_out_ = [], dict.fromkeys(self.ignore, "ignored, as asked")
+    def fit(self, X: Features, y: Any = None) -> Self:
+        """Decide what each column of a pandas or polars frame holds. ``y`` is ignored."""
+        kinds = {"category": self.categorical, "text": self.text}
+        told = {name: kind for kind, names in kinds.items() for name in _listed(names)}
+        ignored = _listed(self.ignore)
+        frame = with_columns(X, [*told, *ignored])
+        with_columns(frame, frame.columns)  # none may be repeated
+        self.n_features_in_ = frame.shape[1]
+        self.feature_names_in_ = np.array(list(map(str, frame.columns)), dtype=object)
+        self.columns_, self.left_out_ = [], dict.fromkeys(ignored, "ignored, as asked")
         for n_done, (name, cells) in enumerate(frame.items(), start=1):
             if name not in self.left_out_:
                 learned = learn_column(cells, told.get(name), self.text_model)
@@ -92,97 +86,30 @@ class FrameEncoder:
         self._check_width()
         return self
 
-    def transform(self, frame: pd.DataFrame) -> Matrix:
+    def transform(self, X: Features) -> Matrix:
         """Return float64 features. Columns are found by name, and others are passed over."""
-        _check_columns(frame, [column.name for column in self.columns_])
-        features = np.empty((len(frame), self.n_features_), order="F")
-        for column, block in zip(self.columns_, self.slices_.values(), strict=True):
-            features[:, block] = column.encode(frame[column.name])
-        return features
+        check_is_fitted(self)
+        return self.encode(X)
 
-    def fit_transform(self, frame: pd.DataFrame, y: Any = None) -> Matrix:
-        """Fit, and return the frame's features."""
-        return self.fit(frame).transform(frame)
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """Name the features, as in ``kg``, ``kg_gap``, ``soil_clay`` and ``note_0``."""
+        check_is_fitted(self)
+        names: dict[str, None] = {}
+        for column in self.columns_:
+            for name in column.feature_names:
+                while name in names:  # soil's category clay, beside a column called soil_clay
+                    name += "_"
+                names[name] = None
+        return np.array(list(names), dtype=object)
 
-    def unseen(self, frame: pd.DataFrame) -> dict[Hashable, int]:
-        """Count, for each column that has some, the cells whose category is new."""
-        categories = (column for column in self.columns_ if isinstance(column, Category))
-        counts = {c.name: int(np.sum(c.find(frame[c.name]) < 0)) for c in categories}
-        return {name: count for name, count in counts.items() if count}
+    def __sklearn_is_fitted__(self) -> bool:
+        return bool(getattr(self, "columns_", None))
 
-    def move_text_model(self, text_model: str) -> None:
-        """Look for the fitted text model under another name, or in another folder."""
-        self.columns_ = [
-            replace(column, model=str(text_model)) if isinstance(column, EmbeddedText) else column
-            for column in self.columns_
-        ]
-
-    @property
-    def n_features_(self) -> int:
-        """The number of features."""
-        return sum(column.width for column in self.columns_)
-
-    @property
-    def slices_(self) -> dict[Hashable, slice]:
-        """Where each column's features are."""
-        edges = pairwise(accumulate((column.width for column in self.columns_), initial=0))
-        return {c.name: slice(*edge) for c, edge in zip(self.columns_, edges, strict=True)}
-
-    @property
-    def feature_columns_(self) -> np.ndarray:
-        """The name of each feature's column."""
-        return self._for_each_feature("name", object)
-
-    @property
-    def embedded_(self) -> np.ndarray:
-        """Whether each feature is part of a text's or a list's vector."""
-        return self._for_each_feature("embedded", bool)
-
-    @classmethod
-    def of_columns(cls, columns: Sequence[Column]) -> Self:
-        """Return a fitted encoder that uses ``columns``."""
-        if not columns or len({column.name for column in columns}) < len(columns):
-            raise ValueError("An encoder needs at least one column, and each only once.")
-        encoder = cls()
-        encoder.columns_, encoder.left_out_ = list(columns), {}
-        return encoder
-
-    def to_state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Return what ``transform`` needs, as data that JSON can hold and as named arrays."""
-        forms = {kind: form for form, kind in _STORED.items()}
-        entries, arrays = [], {}
-        for position, column in enumerate(self.columns_):
-            entry = {"form": forms[type(column)]}
-            for field in fields(column):
-                value = getattr(column, field.name)
-                if isinstance(value, np.ndarray):
-                    arrays[f"column{position}_{field.name}"] = value
-                else:
-                    entry[field.name] = value
-            entries.append(entry)
-        return {"columns": entries}, arrays
-
-    @classmethod
-    def from_state(cls, data: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
-        """Undo ``to_state``; raise ValueError if anything is missing or invalid."""
-        try:
-            columns = []
-            for position, entry in enumerate(data["columns"]):
-                kind = _STORED[entry["form"]]
-                values: Any = (
-                    entry[f.name] if f.name in entry else arrays[f"column{position}_{f.name}"]
-                    for f in fields(kind)
-                )
-                columns.append(kind(*values))
-            return cls.of_columns(columns)
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"The list of columns is incomplete or invalid: {error}.") from error
-
-    def _for_each_feature(self, attribute: str, dtype: type) -> np.ndarray:
-        values: np.ndarray = np.fromiter(
-            (getattr(column, attribute) for column in self.columns_), dtype
-        )
-        return values.repeat([column.width for column in self.columns_])
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
 
     def _check_width(self) -> None:
         if not self.columns_:
@@ -199,12 +126,5 @@ class FrameEncoder:
             )
 
 
-def _check_columns(frame: pd.DataFrame, names: Sequence[Hashable]) -> None:
-    if not isinstance(frame, pd.DataFrame):
-        raise ValueError(
-            f"Columns are matched by name, so pass a data frame, not {type(frame).__name__}."
-        )
-    if missing := [name for name in names if name not in frame.columns]:
-        raise ValueError(f"The frame lacks these columns: {missing[:_LISTED]}. Add them.")
-    if repeated := set(frame.columns[frame.columns.duplicated()]).intersection(names):
-        raise ValueError(f"Two columns are named {repeated.pop()!r}. Rename one.")
+def _listed(names: Collection[Hashable]) -> list[Hashable]:
+    return [names] if isinstance(names, str) else list(names)

@@ -18,6 +18,7 @@ from sulearn.arrays import Features, Matrix
 from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
+from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
@@ -155,12 +156,12 @@ class PairLikelihoodClassifier(PairEstimator):
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
         self.encoder_ = None
-        if hasattr(X, "iloc"):
-            known = as_supervision(y, len(validate_data(self, X, skip_check_array=True)))
+        if (frame := as_frame(X)) is not None:
+            known = as_supervision(y, len(validate_data(self, frame, skip_check_array=True)))
             self.encoder_ = deepcopy(self.encoder) or FrameEncoder()
             if not hasattr(self.encoder_, "columns_"):
-                self.encoder_.fit(X)
-            X = self.encoder_.transform(X)
+                self.encoder_.fit(frame)
+            X = self.encoder_.encode(frame)
         else:
             X, known = self.check_input(X, y, accept_sparse="csr", dtype="numeric")
         # Sampling amplifies rounding, which would otherwise depend on the number of threads.
@@ -290,12 +291,12 @@ class PairLikelihoodClassifier(PairEstimator):
         check_is_fitted(self, "model_")
         if self.encoder_ is None:
             return self.check_rows(X, accept_sparse="csr", dtype="numeric")
-        if not hasattr(X, "iloc"):
+        if (frame := as_frame(X)) is None:
             import pandas as pd
 
             rows = self.check_rows(X, dtype=None, ensure_all_finite=False)
-            X = pd.DataFrame(rows, columns=getattr(self, "feature_names_in_", None))
-        return self.encoder_.transform(X)
+            frame = pd.DataFrame(rows, columns=getattr(self, "feature_names_in_", None))
+        return self.encoder_.encode(frame)
 
     def _scores(self, X: Features) -> Matrix:
         X = self._encode(X)

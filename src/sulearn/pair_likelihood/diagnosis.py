@@ -1,18 +1,23 @@
 """Check a fitted model without any true labels."""
 
 from dataclasses import dataclass
+from html import escape
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from sulearn.arrays import Features, Vector
+from sulearn.features.frames import as_frame
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
-from sulearn.pair_likelihood.held_out import HeldOut, predict_held_out
+from sulearn.pair_likelihood.held_out import HeldOut, last_step, predict_held_out
 from sulearn.pair_likelihood.importance import column_importances
 from sulearn.pair_likelihood.shared_columns import SharedColumn, find_shared_columns
 from sulearn.supervision import Supervision, as_supervision
+
+_LISTED = 10
 
 
 class DoubtfulAnswer(NamedTuple):
@@ -23,10 +28,18 @@ class DoubtfulAnswer(NamedTuple):
     same: bool
     chance_wrong: float
 
+    def __str__(self) -> str:
+        return (
+            f"Rows {self.first} and {self.second}, called {'alike' if self.same else 'different'}: "
+            f"wrong with probability {self.chance_wrong:.2f}"
+        )
+
 
 @dataclass(frozen=True)
 class Diagnosis:
     """What ``diagnose`` found. docs/checks.md says how to read each part.
+
+    It prints as a short report, and a notebook shows it as a table.
 
     Attributes
     ----------
@@ -46,9 +59,32 @@ class Diagnosis:
     importances: dict[str, float]
     shared_columns: list[SharedColumn]
 
+    def __str__(self) -> str:
+        return "\n".join("\n  ".join([heading, *lines]) for heading, lines in self._parts().items())
+
+    def _repr_html_(self) -> str:
+        style = 'style="text-align: left; vertical-align: top"'
+        rows = (
+            f"<tr><th {style}>{heading}</th><td {style}>{'<br>'.join(map(escape, lines))}</td></tr>"
+            for heading, lines in self._parts().items()
+        )
+        return f"<table>{''.join(rows)}</table>"
+
+    def _parts(self) -> dict[str, list[str]]:
+        parts = {
+            "Held-out pairs": str(self.held_out or "None were held out.").splitlines(),
+            "Columns that matter": [f"{name}: {x:.3f}" for name, x in self.importances.items()],
+            "Columns that partners share": list(map(str, self.shared_columns)),
+            "Doubtful answers": list(map(str, self.doubtful_answers)),
+        }
+        for lines in parts.values():
+            if len(lines) > _LISTED:
+                lines[_LISTED:] = [f"and {len(lines) - _LISTED:,} more"]
+        return {heading: lines or ["None."] for heading, lines in parts.items()}
+
 
 def diagnose(
-    model: PairLikelihoodClassifier,
+    model: PairLikelihoodClassifier | Pipeline,
     items: Features,
     known: Supervision | ArrayLike,
     *,
@@ -59,8 +95,8 @@ def diagnose(
 
     Parameters
     ----------
-    model : PairLikelihoodClassifier
-        It is left unchanged.
+    model : PairLikelihoodClassifier, or a Pipeline that ends in one
+        It is left unchanged. A pipeline is refitted whole, and judged by the columns it is given.
     items, known
         What the model was fitted on.
     refits : int, default=4
@@ -71,24 +107,30 @@ def diagnose(
     -------
     Diagnosis
     """
-    if not isinstance(model, PairLikelihoodClassifier):
-        raise TypeError(f"diagnose takes a PairLikelihoodClassifier, not a {type(model).__name__}.")
-    check_is_fitted(model, "classes_")
+    classifier = last_step(model)
+    if not isinstance(classifier, PairLikelihoodClassifier):
+        raise TypeError(
+            "diagnose takes a PairLikelihoodClassifier, or a pipeline that ends in one, not a "
+            f"{type(classifier).__name__}."
+        )
+    check_is_fitted(classifier, "classes_")
     if not isinstance(refits, int | np.integer) or refits < 0:
         raise ValueError(f"refits must be a whole number of 0 or more, not {refits!r}.")
     items = items if hasattr(items, "shape") else np.asarray(items)
     known = as_supervision(known, items.shape[0])
-    if (len(known), len(known.answers()[0])) != (len(model.labels_), len(model.doubtful_answers_)):
+    fitted_on = len(classifier.labels_), len(classifier.doubtful_answers_)
+    if (len(known), len(known.answers()[0])) != fitted_on:
         raise ValueError("Pass diagnose the items and supervision that the model was fitted on.")
 
-    encoder = getattr(model, "encoder_", None)
-    used = items if encoder is None else items[[column.name for column in encoder.columns_]]
+    used = items if (frame := as_frame(items)) is None else frame
+    if encoder := getattr(model, "encoder_", None):
+        used = used[[column.name for column in encoder.columns_]]
     for_columns, for_folds = np.random.default_rng(random_state).spawn(2)
     return Diagnosis(
         held_out=predict_held_out(model, items, known, refits, for_folds),
-        doubtful_answers=_doubtful_answers(known, model.doubtful_answers_),
+        doubtful_answers=_doubtful_answers(known, classifier.doubtful_answers_),
         importances=column_importances(model, items, for_columns),
-        shared_columns=find_shared_columns(used, known, model.labels_),
+        shared_columns=find_shared_columns(used, known, classifier.labels_),
     )
 
 

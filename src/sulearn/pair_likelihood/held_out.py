@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
 from sulearn.arrays import Features, Indices
@@ -58,6 +59,20 @@ class HeldOut:
     accuracy_range: tuple[float, float] | None = None
     why_no_accuracy: str | None = None
 
+    def __str__(self) -> str:
+        test = (
+            f"{self.right:.0%} of {self.n_pairs:,} predicted, against {self.chance:.0%} by chance."
+        )
+        if self.accuracy_range is None:
+            return f"{test}\nNo accuracy follows, since {self.why_no_accuracy}."
+        low, high = self.accuracy_range
+        return f"{test}\nThat implies an accuracy of {self.accuracy:.0%} ({low:.0%} to {high:.0%})."
+
+
+def last_step(model: PairLikelihoodClassifier | Pipeline) -> PairLikelihoodClassifier:
+    """Return the classifier itself, or the one that a pipeline ends in."""
+    return last_step(model[-1]) if isinstance(model, Pipeline) else model
+
 
 def implied_accuracy(right: float) -> float:
     """Return the accuracy a of two-class labels that predict this share of random pairs.
@@ -69,7 +84,7 @@ def implied_accuracy(right: float) -> float:
 
 
 def predict_held_out(
-    model: PairLikelihoodClassifier,
+    model: PairLikelihoodClassifier | Pipeline,
     items: Features,
     known: Supervision,
     refits: int,
@@ -97,7 +112,7 @@ def predict_held_out(
     n_right = int((tested["together"] == tested["same"]).sum())
     right = n_right / len(tested)
     chance = float(tested["chance"].where(tested["same"], 1 - tested["chance"]).mean())
-    if obstacle := _why_no_accuracy(model, known, tested):
+    if obstacle := _why_no_accuracy(last_step(model), known, tested):
         return HeldOut(len(tested), right, chance, not apart, why_no_accuracy=obstacle)
     low, high = map(implied_accuracy, binomtest(n_right, len(tested)).proportion_ci(0.95, "wilson"))
     return HeldOut(len(tested), right, chance, not apart, implied_accuracy(right), (low, high))
@@ -132,12 +147,15 @@ def _split_pairs(
 
 
 def _predict_fold(
-    model: PairLikelihoodClassifier, items: Features, pairs: Indices, split: _Split
+    model: PairLikelihoodClassifier | Pipeline, items: Features, pairs: Indices, split: _Split
 ) -> pd.DataFrame:
     """Return a row for each held-out pair, with what random pairs would give beside it."""
     rows, known, tested = split
     n_classes = max(len(model.classes_), 2)
-    refit = clone(model).set_params(n_classes=n_classes, verbose=False)
+    refit = clone(model)
+    last_step(refit).set_params(n_classes=n_classes, verbose=False)
+    if encoder := getattr(model, "encoder_", None):
+        refit.set_params(encoder=encoder)  # it has seen no answer, so it needn't be fitted again
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # the model itself has given those that hold
         refit.fit(_safe_indexing(items, rows), known[rows])

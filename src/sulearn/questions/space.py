@@ -10,6 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from sulearn.arrays import Features, Indices, Matrix
 from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
+from sulearn.features.frames import as_frame
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.distances import squared_distances
 
@@ -36,7 +37,8 @@ class ItemSpace:
         self, items: Features, encoder: FrameEncoder | None, rng: np.random.Generator
     ) -> None:
         self._encoder = None
-        if hasattr(items, "iloc"):
+        if (frame := as_frame(items)) is not None:
+            items = frame
             fitted = hasattr(encoder, "columns_")
             self._encoder = encoder if fitted else (copy(encoder) or FrameEncoder()).fit(items)
         self._items = items if self._encoder else check_array(items, "csr", input_name="items")
@@ -73,7 +75,7 @@ class ItemSpace:
 
     def _encoded(self, rows: Indices) -> Features:
         if self._encoder:
-            return self._encoder.transform(self._items.iloc[rows])
+            return self._encoder.encode(self._items.iloc[rows])
         return self._items[rows]
 
     def _project(self, scaled: Features) -> Matrix:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from sulearn.arrays import Features, Indices
+from sulearn.features.frames import as_frame
 from sulearn.pair_numbers import UNLABELED
 
 
@@ -22,7 +23,7 @@ def stack_su(pairs: Any, unlabeled: Features) -> tuple[Features, Indices]:
     Returns
     -------
     X : table of shape (2 * n_pairs + n_unlabeled, n_features)
-        First members, second members, then unlabeled rows. Data frames give a data frame, with
+        First members, second members, then unlabeled rows. Data frames give a pandas frame, with
         columns matched by name, and any sparse table gives a CSR matrix.
     y : array of shape (2 * n_pairs + n_unlabeled,)
         Each row's pair number, or -1 if it is unlabeled.
@@ -65,17 +66,19 @@ def _two_tables(pairs: Any) -> tuple[Features, Features]:
 
 
 def _keeps_its_type(table: Features) -> bool:
-    return sparse.issparse(table) or hasattr(table, "iloc")
+    return sparse.issparse(table) or as_frame(table) is not None
 
 
 def _as_table(table: Features) -> Features:
-    return table if _keeps_its_type(table) else np.atleast_1d(table)
+    if (frame := as_frame(table)) is not None:
+        return frame
+    return table if sparse.issparse(table) else np.atleast_1d(table)
 
 
 def _concatenate(tables: list[Features]) -> Features:
     if any(map(sparse.issparse, tables)):
         return sparse.vstack([sparse.csr_array(table) for table in tables], format="csr")
-    frames = [table for table in tables if hasattr(table, "iloc")]
+    frames = [table for table in tables if as_frame(table) is not None]
     if not frames:
         return np.concatenate(tables)
 

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sulearn.arrays import Matrix, Vector
-from sulearn.features.encoder import FrameEncoder
+from sulearn.arrays import Features, Matrix, Vector
+from sulearn.features.encoding import Encoding
+from sulearn.features.frames import as_frame
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular.changes import ChangeWatch, ColumnSummary
 from sulearn.tabular.files import read_blocks
@@ -59,7 +60,7 @@ class TableModel:
     classes: list[Any]
     shares: list[float]
     offsets: list[float]
-    encoder: FrameEncoder
+    encoder: Encoding
     scorer: Scorer
     habits: ReadOptions
     summaries: dict[str, ColumnSummary]
@@ -70,7 +71,7 @@ class TableModel:
         items: Items,
         *,
         method: str,
-        encoder: FrameEncoder,
+        encoder: Encoding,
         scorer: Scorer,
         classes: ArrayLike,
         shares: ArrayLike,
@@ -102,7 +103,7 @@ class TableModel:
 
     def predict(
         self,
-        items: str | PathLike[str] | pd.DataFrame,
+        items: str | PathLike[str] | Features,
         *,
         id_column: str | None = None,
         options: ReadOptions | None = None,
@@ -127,15 +128,15 @@ class TableModel:
         UserWarning
             If a category was not seen in fitting, or a file repeats an id.
         """
-        if not isinstance(items, pd.DataFrame):
+        if (frame := as_frame(items)) is None:
             blocks = self.predict_blocks(items, id_column, options, accept_changes)
             return pd.concat(blocks, ignore_index=True)
-        table, id_column = Table.of_frame(items), id_column or self.id_column
+        table, id_column = Table.of_frame(frame), id_column or self.id_column
         labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits))
         probabilities = labeller.probabilities(table)
         labeller.report(table.source, accept_changes)
         ids = table.text(table.position(id_column)) if table.matches(id_column) else None
-        return self.labelled(ids, probabilities, id_column).set_axis(items.index)
+        return self.labelled(ids, probabilities, id_column).set_axis(frame.index)
 
     def predict_blocks(
         self,
@@ -234,4 +235,4 @@ class _Labeller:
         encoder = self._model.encoder
         step = _BLOCK_FEATURES // encoder.n_features_
         parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
-        return np.vstack([self._model.probabilities(encoder.transform(part)) for part in parts])
+        return np.vstack([self._model.probabilities(encoder.encode(part)) for part in parts])

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from sulearn.features.encoder import FrameEncoder
+from sulearn.features.encoding import Encoding
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular import limits
 from sulearn.tabular.changes import ColumnSummary
@@ -152,7 +152,7 @@ def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> Ta
         classes=list(description.classes),
         shares=description.shares,
         offsets=description.offsets,
-        encoder=FrameEncoder.from_state(description.encoder, arrays),
+        encoder=Encoding.from_state(description.encoder, arrays),
         scorer=_SCORERS[description.scorer].from_arrays(arrays),
         habits=ReadOptions(**{name: getattr(description, name) for name in _HABITS}),
         summaries=description.summaries,

@@ -8,7 +8,7 @@ import numpy as np
 
 from sulearn.features.columns import Category, Column, Vectors
 from sulearn.features.embedded_text import EmbeddedText
-from sulearn.features.encoder import FrameEncoder
+from sulearn.features.encoding import Encoding
 from sulearn.tabular.items import Items
 from sulearn.tabular.spelling import count, quote, some
 
@@ -22,7 +22,7 @@ _TOP = 5
 _Row = tuple[str, str]
 
 
-def describe_items(items: Items, encoder: FrameEncoder) -> str:
+def describe_items(items: Items, encoder: Encoding) -> str:
     """Say how each column was read, in the file's order."""
     left_out = items.left_out | {str(name): why for name, why in encoder.left_out_.items()}
     is_wide = len(left_out) + len(encoder.columns_) > _MOST_COLUMNS

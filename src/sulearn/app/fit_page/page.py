@@ -47,9 +47,7 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
     signal = fit.classifier.has_signal_
     weights = importances if signal else dict.fromkeys(importances, 1.0)
     encoder = fit.model.encoder
-    points = weigh(
-        encoder.transform(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights
-    )
+    points = weigh(encoder.encode(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights)
     places = lay_out(points, fit.probabilities[mapped] if signal else None)
 
     described = []

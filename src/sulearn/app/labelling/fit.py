@@ -75,7 +75,7 @@ def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: 
     probabilities = classifier.label_probabilities_
     if request.uses_su_loss:
         request.check_share(shares[1])
-        features = encoder.transform(items.frame)
+        features = encoder.encode(items.frame)
         guide = classifier.labels_ == 1 if classifier.has_signal_ else None
         scored.model_ = fit_su_loss(request.method, features, known, shares[1], guide)
         probabilities = scored.model_.probabilities(features)

@@ -1,0 +1,137 @@
+"""A frame's columns as features, once it is known how to read each.
+
+This needs no scikit-learn, whose import would take longer than a small ``sulearn predict``.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sulearn.arrays import Features, Matrix
+from sulearn.features.columns import Category, Column, Date, Number, Vectors
+from sulearn.features.embedded_text import EmbeddedText
+from sulearn.features.frames import as_frame
+from sulearn.features.hashed_text import HashedText
+
+_LISTED = 5
+_STORED: dict[str, type[Column]] = {
+    "number": Number,
+    "date": Date,
+    "category": Category,
+    "vector": Vectors,
+    "hashed-text": HashedText,
+    "embedded-text": EmbeddedText,
+}
+
+
+class Encoding:
+    """What a ``FrameEncoder`` has learned, which is all that a model file keeps of it."""
+
+    columns_: list[Column]
+    left_out_: dict[Hashable, str]
+
+    def encode(self, frame: Features) -> Matrix:
+        """Return an array of float64 features, whatever scikit-learn's output is set to."""
+        frame = with_columns(frame, [column.name for column in self.columns_])
+        features = np.empty((len(frame), self.n_features_), order="F")
+        for column, block in zip(self.columns_, self.slices_.values(), strict=True):
+            features[:, block] = column.encode(frame[column.name])
+        return features
+
+    def unseen(self, frame: Features) -> dict[Hashable, int]:
+        """Count, for each column that has some, the cells whose category is new."""
+        frame = with_columns(frame, ())
+        categories = (column for column in self.columns_ if isinstance(column, Category))
+        counts = {c.name: int(np.sum(c.find(frame[c.name]) < 0)) for c in categories}
+        return {name: count for name, count in counts.items() if count}
+
+    def move_text_model(self, text_model: str) -> None:
+        """Look for the fitted text model under another name, or in another folder."""
+        self.columns_ = [
+            replace(column, model=str(text_model)) if isinstance(column, EmbeddedText) else column
+            for column in self.columns_
+        ]
+
+    @property
+    def n_features_(self) -> int:
+        """The number of features."""
+        return sum(column.width for column in self.columns_)
+
+    @property
+    def slices_(self) -> dict[Hashable, slice]:
+        """Where each column's features are."""
+        edges = pairwise(accumulate((column.width for column in self.columns_), initial=0))
+        return {c.name: slice(*edge) for c, edge in zip(self.columns_, edges, strict=True)}
+
+    @property
+    def feature_columns_(self) -> np.ndarray:
+        """The name of each feature's column."""
+        return self._for_each_feature("name", object)
+
+    @property
+    def embedded_(self) -> np.ndarray:
+        """Whether each feature is part of a text's or a list's vector."""
+        return self._for_each_feature("embedded", bool)
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Column]) -> Self:
+        """Return a fitted encoder that uses ``columns``."""
+        if not columns or len({column.name for column in columns}) < len(columns):
+            raise ValueError("An encoder needs at least one column, and each only once.")
+        encoder = cls()
+        encoder.columns_, encoder.left_out_ = list(columns), {}
+        return encoder
+
+    def to_state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Return what ``transform`` needs, as data that JSON can hold and as named arrays."""
+        forms = {kind: form for form, kind in _STORED.items()}
+        entries, arrays = [], {}
+        for position, column in enumerate(self.columns_):
+            entry = {"form": forms[type(column)]}
+            for field in fields(column):
+                value = getattr(column, field.name)
+                if isinstance(value, np.ndarray):
+                    arrays[f"column{position}_{field.name}"] = value
+                else:
+                    entry[field.name] = value
+            entries.append(entry)
+        return {"columns": entries}, arrays
+
+    @classmethod
+    def from_state(cls, data: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
+        """Undo ``to_state``; raise ValueError if anything is missing or invalid."""
+        try:
+            columns = []
+            for position, entry in enumerate(data["columns"]):
+                kind = _STORED[entry["form"]]
+                values: Any = (
+                    entry[f.name] if f.name in entry else arrays[f"column{position}_{f.name}"]
+                    for f in fields(kind)
+                )
+                columns.append(kind(*values))
+            return cls.of_columns(columns)
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"The list of columns is incomplete or invalid: {error}.") from error
+
+    def _for_each_feature(self, attribute: str, dtype: type) -> np.ndarray:
+        values: np.ndarray = np.fromiter(
+            (getattr(column, attribute) for column in self.columns_), dtype
+        )
+        return values.repeat([column.width for column in self.columns_])
+
+
+def with_columns(table: Features, names: Sequence[Hashable]) -> pd.DataFrame:
+    """Return a table as a pandas frame, if it has each of these columns once."""
+    if (frame := as_frame(table)) is None:
+        raise ValueError(
+            f"Columns are matched by name, so pass a data frame, not {type(table).__name__}."
+        )
+    if missing := [name for name in names if name not in frame.columns]:
+        raise ValueError(f"The frame lacks these columns: {missing[:_LISTED]}. Add them.")
+    if repeated := set(frame.columns[frame.columns.duplicated()]).intersection(names):
+        raise ValueError(f"Two columns are named {repeated.pop()!r}. Rename one.")
+    return frame
