@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import io
 import json
 import socket
@@ -20,12 +21,13 @@ TWIN = """@relation twin
 @attribute grade {-1,0,1}
 @attribute 'home town' {'West End',East,unused}
 @attribute flag {FALSE,TRUE}
+@attribute seen date "yyyy-MM-dd HH:mm:ss"
 @attribute kind {1,2}
 @data
-0.1,3,-1,East,TRUE,2
-?,4,1,'West End',FALSE,1
-1e-30,5,?,?,TRUE,1
-2.5,6,0,East,TRUE,1
+0.1,3,-1,East,TRUE,'2020-02-29 06:00:01',2
+?,4,1,'West End',FALSE,?,1
+1e-30,5,?,?,TRUE,'1969-12-31 00:00:00',1
+2.5,6,0,East,TRUE,'1970-01-01 00:00:00',1
 """
 FRAME = pd.DataFrame(
     {
@@ -36,6 +38,9 @@ FRAME = pd.DataFrame(
             ["East", "West End", None, "East"], ["West End", "East", "unused"]
         ),
         "flag": [True, False, True, True],
+        "seen": pd.to_datetime(
+            ["2020-02-29 06:00:01", None, "1969-12-31 00:00:00", "1970-01-01 00:00:00"]
+        ),
         "kind": pd.Categorical([2, 1, 1, 1]),
     }
 )
@@ -91,7 +96,7 @@ def zipped(content, method=ZIP_STORED):
         (OPENML, "429", "answered 429"),
         (OPENML, "503", "answered 503"),
         (OPENML, "504", "answered 504"),
-        (OPENML, "checksum", "Checksum"),
+        (OPENML, "checksum", "checksum is not"),
         (OPENML, "cut", "IncompleteRead"),
         (OPENML, "silence", "no answer within"),
         (FIRST_ROWS, "200", "not a table of numbers"),
@@ -160,8 +165,9 @@ def test_a_closed_port_and_a_busy_database_may_pass(server, fetch):
         (FIRST_ROWS, zipped(gzip.decompress(SUSY), ZIP_DEFLATED), None),
         (FIRST_ROWS, gzip.compress(zipped(SUSY)), "gzip"),
         (OPENML, gzip.compress(FILES[1]), "gzip"),
+        (OPENML, gzip.compress(gzip.compress(FILES[1])), "gzip"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_any_packing_gives_the_same_file(tmp_path, server, fetch, source, body, encoding):
     server.pages = dict.fromkeys(["/SUSY.csv.gz", "/download/1"], (200, body, encoding))
@@ -169,11 +175,14 @@ def test_any_packing_gives_the_same_file(tmp_path, server, fetch, source, body, 
     assert_whole(tmp_path / "data", source)
 
 
-def test_an_arff_that_is_still_packed_is_never_stored(tmp_path, server, fetch):
-    server.pages["/download/1"] = 200, gzip.compress(gzip.compress(FILES[1])), "gzip"
-    with pytest.raises(OSError, match="Checksum"):
-        fetch(OPENML)
-    assert not list(tmp_path.iterdir())
+def test_a_latin_1_arff_is_stored_and_read(tmp_path, server, fetch, pauses):
+    content = "@relation r\n@attribute x real\n@attribute kind {é,è}\n@data\n1,é\n2,è\n"
+    body = content.encode("latin-1")
+    server.pages["/download/1"] = 200, body
+    server.described["md5_checksum"] = hashlib.md5(body).hexdigest()
+    fetch(OPENML)
+    assert not pauses
+    assert len(set(read_arff.read(tmp_path / "data", {"target": "kind"}).classes)) == 2
 
 
 def test_susy_comes_from_the_archive_once_its_old_address_is_gone(tmp_path, server, fetch):
@@ -238,6 +247,7 @@ def test_parquet_stands_in_for_a_missing_arff(tmp_path, server, fetch, stored_as
     (tmp_path / "twin").write_text(TWIN)
     ours, twin = (read_arff.read(tmp_path / name, {"target": "kind"}) for name in ("data", "twin"))
     np.testing.assert_array_equal(ours.features, twin.features)
+    assert not ours.left_out
     np.testing.assert_array_equal(ours.classes, twin.classes)
 
 

@@ -39,6 +39,13 @@ def test_what_weka_reads_is_read_whole(load, newline):
     assert raw.left_out == ["unmeasured", "unasked", "remark"]
 
 
+@pytest.mark.parametrize("ending", [",", " , ", ",{1}", " {1.0}"])
+def test_a_last_comma_or_a_weight_of_one_changes_nothing(load, ending):
+    raw = load(WEKA.replace("',apple", f"',apple{ending}").replace("e,pear\n", f"e,pear{ending}\n"))
+    np.testing.assert_array_equal(raw.features, load(WEKA).features)
+    assert raw.classes.tolist() == ["apple", "pear"]
+
+
 def test_only_openml_s_ids_may_be_absent(load):
     assert load(WEKA, ignore_if_present=["grower's field", "gone"]).features.shape == (2, 3)
     with pytest.raises(ValueError, match="no column 'gone'"):
@@ -50,6 +57,7 @@ def test_only_openml_s_ids_may_be_absent(load):
     [
         ("98,", "heavy,", "line 14: .*not a number"),
         ("fine,pear", "fine,plum", "line 14: .*not among"),
+        ("fine,pear", "fine,pear,{0.5}", "line 14: the row has the weight 0.5"),
         ("120.5,", "", "line 12: .*one value for each"),
         ("remark string", "remark relational", "line 9: the type of 'remark'"),
         ("{yes,no}", "{" + "".join(f"v{i}," for i in range(60)) + "not sure}", "line 8: .*quotes"),

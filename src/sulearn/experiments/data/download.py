@@ -60,6 +60,8 @@ def download_data(
         with temporary.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
     origin = {"source": f"{home}, from {host}{facts.pop('note', '')}", "sha256": checksum}
+    if warning := facts.pop("warning", None):
+        origin["warning"] = f"{name}: {warning}"
     write_text(description, json.dumps({**facts, "origin": origin}))
 
 

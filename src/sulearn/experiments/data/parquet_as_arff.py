@@ -25,11 +25,21 @@ def write_arff(table: pa.Table, categories: dict[str, list[str]], target: Path) 
             kind, cells = _as_nominal(column, cells, categories.get(name, []))
         elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
             kind = "NUMERIC"
+        elif pa.types.is_decimal(column.type):
+            kind, cells = "NUMERIC", column.cast(pa.float64()).to_pylist()
+        elif pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+            kind, cells = "NUMERIC", _as_days(column)
         attributes.append((name, kind or "STRING"))
         columns.append(cells)
     with target.open("w", encoding="utf-8") as file:
         rows = list(zip(*columns, strict=True))
         arff.dump({"relation": "parquet", "attributes": attributes, "data": rows}, file)
+
+
+def _as_days(column: pa.ChunkedArray) -> list[float | None]:
+    """Days since 1970, which is what an ARFF's dates are read as."""
+    ticks = column.cast(pa.timestamp("us"), safe=False).cast(pa.int64()).to_pylist()
+    return [None if tick is None else tick / 86_400_000_000 for tick in ticks]
 
 
 def _as_nominal(

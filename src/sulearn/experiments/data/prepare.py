@@ -71,6 +71,8 @@ def prepare_data(
         "columns_left_out": raw.left_out,
     }
     logger.info("%s", facts)
+    if "warning" in facts:
+        print(f"warning: {facts['warning']}")
     write_text(record, json.dumps(facts, indent=1))
 
 

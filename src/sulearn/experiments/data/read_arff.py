@@ -16,6 +16,7 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _WORD = rf"""{_QUOTED}|[^\s,{{}}'"][^\s,{{}}]*"""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_WORD})\s*(\{{.*\}}|\w+)\s*({_WORD})?", re.IGNORECASE)
 _CATEGORIES = re.compile(rf"\{{\s*(?:{_WORD})(?:\s*,\s*(?:{_WORD}))*\s*\}}")
+_WEIGHT = re.compile(r"(?<=[,}\s])\{\s*([\d.eE+-]+)\s*\}$")
 # Weka reads all three kinds of number as reals, where liac-arff would truncate an integer's.
 _KINDS = {
     "numeric": "REAL",
@@ -71,8 +72,10 @@ class _Lines:
             keyword = line[:10].lower()
             if keyword.startswith("@relation"):
                 yield "@relation data"
+            elif keyword == "@attribute":
+                yield self._attribute(line)
             else:
-                yield self._attribute(line) if keyword == "@attribute" else line
+                yield line if line.startswith("%") else _plain_row(line)
 
     def _attribute(self, line: str) -> str:
         if not (match := _ATTRIBUTE.match(line)):
@@ -94,6 +97,18 @@ class _Lines:
         return f"@attribute c{self.number} {_KINDS[kind.lower()]}"
 
 
+def _plain_row(line: str) -> str:
+    """Take off a last comma, and a weight of 1. Weka allows both after a row's values."""
+    if line.endswith("}") and (weight := _WEIGHT.search(line)):
+        if float(weight[1]) != 1:
+            raise ValueError(
+                f"the row has the weight {weight[1]}, but experiments draw every row alike. "
+                "Remove the weights in braces"
+            )
+        line = line[: weight.start()]
+    return line.rstrip(", \t")
+
+
 def _load(path: Path) -> tuple[dict[str, Any], dict[str, Any], dict[str, str]]:
     """Return each column's cells, its kind and, for dates, its format."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
@@ -105,7 +120,7 @@ def _load(path: Path) -> tuple[dict[str, Any], dict[str, Any], dict[str, str]]:
             rows = list(content["data"])
         except (arff.ArffException, ValueError) as error:
             raise ValueError(
-                f"{path.name} is not valid ARFF at line {lines.number}: {_cause(error)}."
+                f"{path.name} cannot be read as ARFF at line {lines.number}: {_cause(error)}."
             ) from error
     cells = np.array(rows, dtype=object).reshape(-1, len(lines.names))
     kinds = {name: kind for name, (_, kind) in zip(lines.names, content["attributes"], strict=True)}

@@ -41,25 +41,21 @@ class Client:
     timeout: float
 
     def fetch(self, url: str, consume: Callable[[Any], Result]) -> Result:
-        """Return ``consume`` of the unpacked body. If it finds that damaged, try again."""
-        return self.retry(lambda: self._attempt(url, consume))
-
-    def retry(self, action: Callable[[], Result]) -> Result:
-        """Return the first success of ``action``, pausing longer after each passing failure."""
+        """Return ``consume`` of the unpacked body. If it finds that damaged, pause and retry."""
         for attempt in range(1, self.attempts):
             try:
-                return action()
+                return self._attempt(url, consume)
             except Exception as error:  # a damaged body shows itself under many types
                 if is_permanent(error):
                     raise
                 pause = 2 ** (attempt - 1)
                 logger.warning("Attempt %d failed: %r. Retrying in %d s.", attempt, error, pause)
                 time.sleep(pause)
-        return action()
+        return self._attempt(url, consume)
 
     def _attempt(self, url: str, consume: Callable[[Any], Result]) -> Result:
         with requests.get(url, stream=True, timeout=self.timeout) as response:
-            check_status(response)
+            _check_status(response)
             response.raw.decode_content, response.raw.auto_close = True, False
             with unpacked(io.BufferedReader(response.raw)) as body:
                 return consume(body)
@@ -78,7 +74,7 @@ def is_local(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno is not None
 
 
-def check_status(response: requests.Response) -> None:
+def _check_status(response: requests.Response) -> None:
     """Raise an error that says whether the server's refusal may pass."""
     if response.ok:
         return
