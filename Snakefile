@@ -1,4 +1,6 @@
-# Reproduce Bao, Niu and Sugiyama (ICML 2018), and go beyond it. See docs/workflow.md.
+# Reproduce Bao, Niu and Sugiyama (ICML 2018), and benchmark the field. See docs/workflow.md.
+#
+#   fetch_data → prepare_data → build_splits → fit_method → collect_scores → draw_* → write_report
 
 import os
 from pathlib import Path
@@ -23,6 +25,7 @@ for folder in dict.fromkeys([START, Path.cwd()]):
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fit.smk"
+include: "workflow/rules/scores.smk"
 include: "workflow/rules/views.smk"
 
 
@@ -60,26 +63,37 @@ rule redraw:
 rule fetch:
     """Download and check every data set that a run needs, so that the rest works offline."""
     input:
-        lambda _: expand("results/data/{dataset}/provenance.json", dataset=needed_datasets()),
+        lambda _: expand(
+            "results/data/{dataset}/provenance.json",
+            dataset={
+                d for name in experiments_in() if name in PLANS for d in PLANS[name].datasets
+            },
+        ),
 
 
-# Each experiment is a target.
+# Each experiment is a target, which ends with a page of its own.
 for name in config["experiments"]:
 
     rule:
         name:
             name
         input:
-            lambda _, name=name: outputs(name),
+            lambda _, name=name: outputs(*narrowed([name], config["methods"], PLANS, name)),
+            f"results/{name}/report.html",
 
 
 onstart:
-    start_run()
+    # Snakemake writes this path unquoted into a cluster's job scripts.
+    if workflow.non_local_exec and shlex.quote(sys.executable) != sys.executable:
+        raise WorkflowError(
+            f"Cluster jobs cannot start {sys.executable}, because of a space or another special "
+            "character in its path. Install sulearn in a folder with a plain name."
+        )
 
 
 onsuccess:
-    print_demo_summary()
+    print(*closing_lines(since=STARTED), sep="\n", file=sys.stderr)
 
 
 onerror:
-    print_causes()
+    print(*closing_lines(since=STARTED), sep="\n", file=sys.stderr)

@@ -28,11 +28,7 @@ class Method:
     needs_different: bool = False  # is not run on similar pairs alone
     transductive: bool = False  # is fitted with the test rows, which `labels_` labels
     asks: bool = False  # chooses its pairs, in `fit_by_asking(X, oracle, n_questions)`
-
-    @property
-    def traits(self) -> list[str]:
-        """The names of the switches that are on."""
-        return [name for name, value in vars(self).items() if value is True]
+    external: bool = False  # is a program, which labels the test rows and no others
 
     def build(self, **params: Any) -> Any:
         """Return a new estimator; ``params`` override the entry's own."""

@@ -124,6 +124,19 @@ def test_a_shift_is_listed_with_what_else_changed_and_noise_is_not(tmp_path, own
     assert "supervised" not in report
 
 
+def test_borrowed_scores_are_neither_compared_nor_recorded(tmp_path, own_run):
+    scores = pd.read_csv(own_run / "magic/scores.csv")
+    scores["reason"] = scores["method"].map({"kmeans": "From the record."})
+    scores.to_csv(own_run / "magic/scores.csv", index=False)
+    assert "20 of 20 shared scores" in "\n".join(differences(tmp_path, FORMAT_1))
+
+    results = results_of([("a", "kmeans", sample(70, 1))])
+    results.provenance["borrowed"] = {"methods": {"a": ["kmeans"]}}
+    store(results, tmp_path / "results")
+    with pytest.raises(ValueError, match="borrows scores"):
+        record(tmp_path, ["sweep"])
+
+
 def test_only_a_whole_full_run_replaces_the_record(tmp_path):
     results, figures = tmp_path / "results", tmp_path / "figures"
     cells = [("a", "m", sample(70, 1))]

@@ -1,8 +1,9 @@
 import re
+import shutil
 
 import pytest
 from openml_stand_in import serve
-from tiny_project import CLOSED_PORT, SCORES, Project
+from tiny_project import CLOSED_PORT, REPOSITORY, SCORES, Project
 
 
 @pytest.fixture
@@ -21,14 +22,32 @@ def test_the_workflow_survives_an_outage_and_then_needs_no_server(tmp_path, serv
     assert [(project.folder / path).exists() for path in SCORES] == [False, True]
 
     server.faults = {}
-    project.run("results/data/alpha/provenance.json")
+    server.described["status"] = "deactivated"
+    output = project.run("results/data/alpha/provenance.json")
+    assert "warning: alpha: OpenML has deactivated data set 1" in output
     server.requests.clear()
     project.configure(openml_server=CLOSED_PORT)
-    project.run("results/tiny/table.md")
+    project.run("tiny")
     assert not server.requests
     table = (project.folder / "results/tiny/table.md").read_text()
     assert "Skipped: alpha at 5,000 unlabeled needs" in table
     assert "Partial run: 1 of 3 methods" in table
+    page = (project.folder / "results/tiny/report.html").read_text()
+    assert "OpenML has deactivated data set 1" in page
+    assert "claims" not in page.partition("<body>")[2]
+
+
+def test_a_record_of_format_1_is_redrawn(tmp_path):
+    home = tmp_path / "code"
+    for folder in ("workflow", "config", "profiles"):
+        shutil.copytree(REPOSITORY / folder, home / folder, ignore=lambda *_: ["local.yaml"])
+    shutil.copy(REPOSITORY / "Snakefile", home)
+    shutil.copytree(
+        REPOSITORY / "tests/reporting/format1/benchmark", home / "results/reference/benchmark"
+    )
+    project = Project(tmp_path, home=home, local_copies=False)
+    project.run("redraw")
+    assert "Pair likelihood" in (project.folder / "results/redrawn/report.html").read_text()
 
 
 def test_the_record_is_redrawn_without_data(tmp_path):

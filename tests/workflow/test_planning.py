@@ -9,7 +9,6 @@ from sulearn.experiments.planning.code_digest import imported_modules
 from sulearn.experiments.planning.config import ConfigError, check_config
 from sulearn.experiments.planning.plan import plan_experiments
 from sulearn.experiments.planning.sources import locate
-from sulearn.experiments.planning.time_left import seconds_left
 from sulearn.registry import METHODS
 
 SCHEMA = yaml.safe_load((REPOSITORY / "workflow/schemas/config.schema.yaml").read_bytes())
@@ -27,6 +26,10 @@ def with_source(name, source):
 
 def with_tiny(**changes):
     return {"experiments": {"tiny": {**TINY, "datasets": ["magic"], **changes}}}
+
+
+def with_command(**changes):
+    return {"estimators": {"mine": {"command": "true", "experiments": ["benchmark"], **changes}}}
 
 
 def plans(change):
@@ -53,6 +56,12 @@ def plans(change):
         ({"estimators": {"mine": {"class": "mylab.Mine"}}}, "module:Class"),
         ({"estimators": {"mine": {"class": "absent:Mine"}}}, "no module 'absent'"),
         ({"estimators": {"kmeans": {"class": "sulearn:SUClassifier"}}}, "built-in method"),
+        ({"estimators": {"mine": {"label": "Mine"}}}, "class or its command"),
+        (with_command(role="ceiling"), "A command sees no label"),
+        (with_command(asks=True), "Only a class"),
+        (with_command(files=["absent.R"]), "no file matches 'absent.R'"),
+        (with_command(command="echo 'open"), "no shell line"),
+        (with_command(params={"seed": 1}), "cannot hold 'seed'"),
     ],
 )
 def test_a_mistake_in_the_config_is_named(change, message):
@@ -108,11 +117,6 @@ def test_a_local_file_replaces_one_built_in_source(tmp_path, name, reader):
     found = locate(name, source, None, start=tmp_path)
     assert (found.download, found.path) == (None, tmp_path / "copy.csv")
     assert found.reader.endswith(reader)
-
-
-def test_the_time_left_starts_from_the_costs_and_then_follows_the_pace():
-    assert seconds_left(done=0, total=600, elapsed=0, cores=2) == 300
-    assert seconds_left(done=9000, total=12000, elapsed=18000, cores=2) == pytest.approx(6000, 0.01)
 
 
 def test_data_dir_never_falls_back_or_guesses(tmp_path):

@@ -1,22 +1,14 @@
 """A change leads to new names for the fits that it affects, and for no others."""
 
-import json
 import sys
 from importlib import invalidate_caches, metadata
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from tiny_project import TINY
 
 from sulearn.experiments.planning import code_digest, sources
-from sulearn.experiments.planning.blocks import plan_blocks, read_block
-from sulearn.experiments.planning.config import ConfigError
 from sulearn.experiments.planning.fits import Fits
 from sulearn.experiments.planning.plan import plan_experiments
-from sulearn.experiments.settings import Setting, trial_range
 
 MODULES = {
     "mylab/__init__.py": "",
@@ -25,7 +17,7 @@ MODULES = {
     "mylab/deep/inner.py": "x = 1\n",
     "mylab/unused.py": "",
     "helper.py": "import cvxopt\n",
-    "alpha.arff": "",
+    **dict.fromkeys(["alpha.arff", "run.R", "my run.sh", "out.txt", "bin/own-program"], ""),
 }
 SOURCE = {"file": "alpha.arff", "target": "kind"}
 EVERY_METHOD = {"mine", "su-squared", "kmeans"}
@@ -33,7 +25,7 @@ EVERY_METHOD = {"mine", "su-squared", "kmeans"}
 
 def forget():
     invalidate_caches()
-    for cached in (*vars(code_digest).values(), sources._checksum):
+    for cached in vars(code_digest).values():
         getattr(cached, "cache_clear", list)()
 
 
@@ -48,21 +40,24 @@ def folder(tmp_path, monkeypatch):
     forget()
 
 
-def fits(seed=0, params=None, source=SOURCE, **changes):
+def fits(seed=0, params=None, source=SOURCE, mine=None, **changes):
     forget()
     entry = {**TINY, "datasets": ["alpha"], "methods": sorted(EVERY_METHOD), **changes}
     config = {
         **dict.fromkeys(["datasets", "methods", "trials"]),
         "seed": seed,
         "sources": {},
-        "estimators": {"mine": {"class": "mylab.method:Mine", "params": params or {"a": 1}}},
+        "estimators": {
+            "mine": mine or {"class": "mylab.method:Mine", "params": params or {"a": 1}}
+        },
         "experiments": {"tiny": entry},
     }
-    return Fits(plan_experiments(config)["tiny"], "alpha", sources.locate("alpha", source, None), 9)
+    data = sources.locate("alpha", source, None).digest
+    return Fits(plan_experiments(config)["tiny"], "alpha", data, 9)
 
 
 def refitted(before, after):
-    return {name for name, folder in after.folders().items() if folder not in before.values()}
+    return {name for name, folder in after.methods.items() if folder not in before.values()}
 
 
 @pytest.mark.parametrize(
@@ -78,7 +73,7 @@ def refitted(before, after):
     ],
 )
 def test_an_edit(folder, file, addition, methods):
-    before = fits().folders()
+    before = fits().methods
     (folder / file).write_text(MODULES[file] + addition)
     assert refitted(before, fits()) == methods
 
@@ -89,13 +84,14 @@ def test_an_edit(folder, file, addition, methods):
         ({"seed": 1}, EVERY_METHOD),
         ({"protocol": "leak_free"}, EVERY_METHOD),
         ({"source": {**SOURCE, "positive": "no"}}, EVERY_METHOD),
+        ({"settings": [{"prior": 0.6, "n_pairs": 9, "n_unlabeled": 9}]}, EVERY_METHOD),
         ({"su_prior": "km1"}, {"su-squared"}),
         ({"params": {"a": [1, 2]}}, {"mine(a=2)"}),
         ({"metric": ["auc"], "trials": 9, "layout": "by-setting"}, set()),
     ],
 )
 def test_a_change_of_config(folder, change, methods):
-    assert refitted(fits().folders(), fits(**change)) == methods
+    assert refitted(fits().methods, fits(**change)) == methods
 
 
 @pytest.mark.parametrize(
@@ -103,7 +99,7 @@ def test_a_change_of_config(folder, change, methods):
     [("scipy", EVERY_METHOD, set()), ("cvxopt", {"mine"}, {"kmeans"})],
 )
 def test_an_upgrade(folder, monkeypatch, library, affected, spared):
-    before, version = fits().folders(), metadata.version
+    before, version = fits().methods, metadata.version
     monkeypatch.setattr(
         metadata, "version", lambda name: "99" if name == library else version(name)
     )
@@ -117,39 +113,29 @@ def test_a_name_from_a_lazy_package_leads_to_its_own_module_alone(folder):
     assert "sulearn.baselines.metric_learning.seraph" not in modules
 
 
-@pytest.mark.parametrize("content", ["", '{"outcomes": [{"sett', "{}", '{"outcomes": []}', "\xff"])
-def test_a_damaged_file_is_named(folder, content):
-    path = fits().files()[0]
-    path.parent.mkdir(parents=True)
-    path.write_text(content, encoding="latin-1")
-    with pytest.raises(ConfigError, match=f"{path} is damaged. Delete it"):
-        fits().files()
+@pytest.mark.parametrize(
+    ("entry", "tracked"),
+    [
+        ({"command": "Rscript run.R {split}"}, {"run.R"}),
+        ({"command": "./run.R --with=helper.py >out.txt 2>> out.txt"}, {"run.R", "helper.py"}),
+        ({"command": "sh 'my run.sh' | tee -a out.txt"}, {"my run.sh"}),
+        ({"command": r"sh my\ run.sh"}, {"my run.sh"}),
+        ({"command": """Rscript -e 'source("run.R")'"""}, {"run.R"}),
+        ({"command": "sh -c 'cat <helper.py;Rscript run.R'"}, {"run.R", "helper.py"}),
+        ({"command": "own-program"}, {"bin/own-program"}),
+        ({"command": "true", "files": ["mylab/deep/*.py"]}, {"mylab/deep/inner.py"}),
+    ],
+)
+def test_a_command_is_refitted_for_the_files_that_it_names(folder, monkeypatch, entry, tracked):
+    monkeypatch.setenv("PATH", str(folder / "bin"))
+    (folder / "bin/own-program").chmod(0o755)
+    for file in [*tracked, *{"run.R", "helper.py", "out.txt"} - tracked]:
+        before = fits(mine=entry).methods
+        (folder / file).write_text(MODULES[file] + "# edited")
+        assert refitted(before, fits(mine=entry)) == ({"mine"} if file in tracked else set()), file
+    changed = {**entry, "command": f"{entry['command']} -v"}
+    assert refitted(fits(mine=entry).methods, fits(mine=changed)) == {"mine"}
 
 
-def cells(block, wanted):
-    trials, named = read_block(block, wanted)
-    return [(setting.key, trial) for setting in named for trial in trial_range(trials)]
-
-
-RUNS = st.tuples(st.sets(st.integers(1, 20), min_size=1), st.integers(1, 12), st.integers(1, 7))
-
-
-@settings(max_examples=40)
-@given(st.lists(RUNS, min_size=1, max_size=4))
-def test_whatever_came_before_a_run_fits_exactly_the_trials_that_are_new(runs):
-    done = set()
-    with TemporaryDirectory() as name:
-        for sizes, n_trials, block_size in runs:
-            wanted, new = [Setting(0.7, size, 5) for size in sizes], []
-            blocks = plan_blocks(Path(name), wanted, n_trials, block_size)
-            for path in (Path(name, f"{block}.json") for block in blocks):
-                if not path.exists():
-                    held = cells(path.stem, wanted)
-                    rows = [{"setting": key, "trial": t, "status": "ok"} for key, t in held]
-                    path.write_text(json.dumps({"outcomes": rows}))
-                    new += held
-            assert sorted(new) == sorted(
-                {(s.key, t) for s in wanted for t in range(n_trials)} - done
-            )
-            assert sorted(plan_blocks(Path(name), wanted, n_trials, block_size)) == sorted(blocks)
-            done |= set(new)
+def test_blocks_hold_each_trial_once(folder):
+    assert fits(trials=20).blocks == ["0-8", "9-17", "18-19"]

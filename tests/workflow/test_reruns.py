@@ -36,9 +36,9 @@ def edited(path, addition="\nEDITED = True\n"):
         path.write_bytes(before)
 
 
-def test_a_run_shows_its_inputs_and_the_time_left(project):
+def test_a_run_shows_its_inputs_and_its_report(project):
     assert "Preparing alpha from copies/alpha.arff" in project.first_run
-    assert "Time left: under a minute." in project.first_run
+    assert "Report: results/tiny/report.html" in project.first_run
 
 
 def test_a_comment_reruns_nothing(project):
@@ -55,7 +55,7 @@ def test_editing_a_plot_or_touching_the_data_refits_nothing(project):
     (project.folder / "copies/alpha.arff").touch()
     with edited(project.home / "src/sulearn/reporting/figures/canvas.py"):
         plan = project.run("tiny", "--dry-run")
-    assert "Drawing figures/tiny" in plan
+    assert "Drawing the tables and figures of tiny" in plan
     assert not fitted(plan)
 
 
@@ -86,6 +86,19 @@ def test_a_seed_counts_when_snakemake_has_forgotten_the_last(project):
     shutil.rmtree(project.folder / ".snakemake")
     assert not fitted(project.run(SCORES[0]))
     assert project.scores() == before
+
+
+def test_a_damaged_fit_or_split_is_named(project):
+    folder = project.folder / "results/tiny/alpha"
+    for path in folder.glob("fits/kmeans/*/*.json"):
+        path.write_text('{"outcomes": [{"sett')
+    output = project.run(SCORES[0], succeeds=False)
+    assert re.search(r"kmeans/\w+/trials-0-3.json is damaged. Delete it", output)
+
+    shutil.rmtree(folder / "fits/kmeans")
+    with edited(next(folder.glob("splits/*/0.json")), " "):
+        output = project.run(SCORES[0], succeeds=False)
+    assert "0.json is missing or altered. Delete results/tiny/alpha/splits" in output
 
 
 def test_a_method_that_the_experiment_does_not_list_is_refused(project):

@@ -22,18 +22,16 @@ def expected(tmp_path_factory):
     return scores
 
 
-def test_a_run_grows_by_fitting_only_what_is_new(tmp_path, expected):
-    fewer = [{**TINY["settings"][0], "n_unlabeled": [80, 5000]}]
-    project = Project(tmp_path, experiments={"tiny": {**TINY, "settings": fewer}}, **NARROW)
+def test_blocks_trials_and_other_settings_change_no_score(tmp_path, expected):
+    project = Project(tmp_path, block_size=2, trials=2, **NARROW)
     project.run(SCORES[0])
-    project.configure(experiments={"tiny": TINY}, block_size=3)
-    output = project.run(SCORES[0], "--printshellcmds", cores=2)
-    assert {trials for *_, trials in fitted(output)} == {"0-2", "3-3"}
-    assert output.count("--settings prior=0.7,n_pairs=40,n_unlabeled=40 --protocol") == 2
+    output = project.run(SCORES[0], "--config", "trials=4", cores=2)
+    assert {trials for *_, trials in fitted(output)} == {"2-3"}
     assert project.scores() == expected
 
-    project.configure(experiments={"tiny": {**TINY, "settings": fewer}}, trials=2)
-    assert not fitted(project.run(SCORES[0]))
+    fewer = [{**TINY["settings"][0], "n_unlabeled": [80, 5000]}]
+    project.configure(experiments={"tiny": {**TINY, "settings": fewer}})
+    project.run(SCORES[0])
     rows = project.scores()[0].splitlines()
     assert len(rows) == 1 + 2 * 2
     assert set(rows) < set(expected[0].splitlines())

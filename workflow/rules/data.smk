@@ -1,3 +1,14 @@
+DOWNLOADS = {download_name(entry): name for name, entry in config["sources"].items()}
+
+
+def download_options(wildcards, output):
+    """Snakemake does not track a parameter whose function takes `output`."""
+    name = DOWNLOADS[wildcards.download]
+    source = config["sources"][name]
+    url = config["openml_server" if "openml_id" in source else "susy_url"]
+    return {"name": name, "source": json.dumps(source), "url": url}
+
+
 rule fetch_data:
     """Download a data set. No setting or edit repeats it, so that a run can go on offline."""
     output:
@@ -7,24 +18,23 @@ rule fetch_data:
         "logs/fetch_data/{download}.log",
     wildcard_constraints:
         download=one_of(DOWNLOADS),
-    priority: 2  # an outage should stop the run at its start
+    priority: 4  # an outage should stop the run at its start
     localrule: True  # compute nodes are often offline
     params:
-        python=python,
         fetch=download_options,
     message:
         "Downloading {wildcards.download}"
     shell:
-        "{params.python:q} -m sulearn.experiments fetch --name {params.fetch[name]}"
+        "{PYTHON} -m sulearn.experiments fetch --name {params.fetch[name]}"
         " --source {params.fetch[source]:q} --url {params.fetch[url]:q}"
-        " --attempts {params.fetch[download_attempts]} --timeout {params.fetch[download_timeout]}"
+        " --attempts {config[download_attempts]} --timeout {config[download_timeout]}"
         " --path {output.raw} --description {output.description} > {log} 2>&1"
 
 
 rule prepare_data:
     """Read and check a data set, and store its features, classes and provenance."""
     input:
-        unpack(raw_files),
+        unpack(lambda w: location(w.dataset).files),
         memory=MEMORY,
     output:
         features="results/data/{dataset}/features.npy",
@@ -32,12 +42,11 @@ rule prepare_data:
         record="results/data/{dataset}/provenance.json",
     log:
         "logs/prepare_data/{dataset}.log",
-    priority: 1
+    priority: 3
     resources:
         mem_mb=4000,
         runtime=10,
     params:
-        python=python,
         place=lambda w, input: input.raw or "bundled data",
         source=lambda w: json.dumps(location(w.dataset).entry),
         reader=lambda w: location(w.dataset).reader,
@@ -46,8 +55,30 @@ rule prepare_data:
     message:
         "Preparing {wildcards.dataset} from {params.place}"
     shell:
-        "{params.python:q} -m sulearn.experiments prepare --name {wildcards.dataset}"
+        "{PYTHON} -m sulearn.experiments prepare --name {wildcards.dataset}"
         " --source {params.source:q} --reader {params.reader} --origin {params.origin:q}"
         " --path {input.raw:q} --description {input.description}"
         " --features {output.features} --labels {output.labels} --record {output.record}"
         " > {log} 2>&1"
+
+
+rule build_splits:
+    """Draw each trial's training rows, pairs and test rows, once for all methods."""
+    input:
+        labels="results/data/{dataset}/labels.npz",
+        record="results/data/{dataset}/provenance.json",
+        memory=MEMORY,
+    output:
+        directory("results/{experiment}/{dataset}/splits"),
+    log:
+        "logs/build_splits/{experiment}/{dataset}.log",
+    localrule: True
+    params:
+        design=lambda w: json.dumps(plan(w.experiment).design),
+        code=code_digest("sulearn.experiments.splits"),
+    message:
+        "Building {output}"
+    shell:
+        "{PYTHON} -m sulearn.experiments splits --dataset {wildcards.dataset}"
+        " --design {params.design:q} --labels {input.labels} --record {input.record}"
+        " --splits {output} > {log} 2>&1"

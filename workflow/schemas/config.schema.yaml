@@ -7,6 +7,7 @@ properties:
   trials: {type: [integer, "null"], minimum: 1, maximum: 10000}
   seed: {type: integer, minimum: 0}
   block_size: {type: integer, minimum: 1}
+  borrow: {type: boolean}
   data_dir: {type: [string, "null"], minLength: 1}
   openml_server: {$ref: "#/$defs/url"}
   susy_url: {$ref: "#/$defs/url"}
@@ -27,8 +28,8 @@ properties:
         - $ref: "#/$defs/name"
         - description: That name is taken by a target, a figure or a folder of results.
           not:
-            enum: [all, compare, data, demo, downloads, fetch, figure2, figure3, figures, redraw,
-                   redrawn, reference, reproduction]
+            enum: [all, compare, data, demo, downloads, environments, fetch, figure2, figure3,
+                   figures, redraw, redrawn, reference, reproduction]
     additionalProperties:
       if: {required: [layout], properties: {layout: {const: theory}}}
       then: {$ref: "#/$defs/theory"}
@@ -85,10 +86,25 @@ $defs:
   estimator:
     type: object
     additionalProperties: false
-    required: [class]
-    if: {required: [role], properties: {role: {const: prior}}}
-    then: {required: [estimates_prior]}
+    dependentRequired: {files: [command], conda: [command], timeout: [command]}
+    allOf:
+      - description: Give its class or its command.
+        oneOf: [{required: [class]}, {required: [command]}]
+      - if: {required: [role], properties: {role: {const: prior}}}
+        then: {required: [estimates_prior]}
+      - if: {required: [command]}
+        then:
+          properties:
+            role: {const: label-free, description: A command sees no label and no prior.}
+            needs_prior: &class_only {const: false, description: Only a class can have this.}
+            estimates_prior: *class_only
+            transductive: *class_only
+            asks: *class_only
     properties:
+      command: {type: string, pattern: '\S', description: Write it as a line for the shell.}
+      files: {$ref: "#/$defs/names"}
+      conda: {type: string}
+      timeout: {type: number, exclusiveMinimum: 0}
       class:
         description: Write it as module:Class.
         type: string

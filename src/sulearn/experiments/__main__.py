@@ -10,13 +10,12 @@ import time
 from pkgutil import resolve_name
 from typing import Any
 
-from sulearn.experiments.settings import Setting, trial_range
-from sulearn.registry import Role
-
 # Named, so that a job imports only its own function. Each keyword of it is an option.
 STEPS = {
     "fetch": "data.download:download_data",
     "prepare": "data.prepare:prepare_data",
+    "splits": "splits:build_splits",
+    "match": "borrow:match_record",
     "fit": "fit:fit_block",
     "collect": "collect:collect_scores",
     "provenance": "provenance:record_provenance",
@@ -26,11 +25,7 @@ STEPS = {
 FORMS: dict[Any, dict[str, Any]] = {
     **{kind: {"type": kind} for kind in (str, int, float)},
     str | None: {"nargs": "?", "required": False},
-    bool: {"action": "store_true", "required": False},
     list[str]: {"nargs": "*"},
-    list[Setting]: {"type": Setting.parse, "nargs": "+"},
-    range: {"type": trial_range, "metavar": "FIRST-LAST"},
-    Role: {},
 }
 
 

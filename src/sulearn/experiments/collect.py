@@ -8,60 +8,84 @@ from statistics import median
 from typing import Any
 
 from sulearn.atomic import atomic_path, write_text
+from sulearn.experiments.failures import count_failures
 from sulearn.experiments.fit_file import read_fits
 from sulearn.experiments.settings import PAPER_COLUMNS, SETTING_COLUMNS, Setting
 
 PRIOR_METRICS = ["abs_error", "prior_bias"]
+BORROWED = "From the record."  # starts the `reason` of a row that this run did not compute
+
+Row = tuple[str, int, str, Any, str, str]  # setting, trial, metric, value, status, reason
 
 
 def collect_scores(
     *,
     fits: list[str],
+    splits: str,
     record: str,
+    loan: str | None,
+    methods: dict[str, dict[str, str]],
+    metrics: list[str],
     scores: str,
     run: str,
-    dataset: str,
-    methods: dict[str, str],
-    settings: list[Setting],
-    trials: range,
-    metrics: list[str],
 ) -> None:
-    """``methods`` gives each name's folder of fits. Times go to ``run``, as they never repeat."""
-    data = json.loads(Path(record).read_bytes())
-    used = {*PAPER_COLUMNS, *(name for setting in settings for name in setting.changes)}
-    columns = [name for name in SETTING_COLUMNS if name in used]
-    rows = [["dataset", "method", *columns, "trial", "metric", "value", "status", "reason"]]
-    described = {}
-    for name, folder in sorted(methods.items()):
-        blocks = [_read(path, data) for path in fits if Path(path).parent.match(folder)]
-        stored = {cell: row for block in blocks for cell, row in block["outcomes"].items()}
-        outcomes = {
-            setting: {t: stored[setting.key, t] for t in trials if (setting.key, t) in stored}
-            for setting in settings
-        }
-        wanted = _metrics_of(blocks[0]["method"], metrics, stored.values())
-        for setting, by_trial in outcomes.items():
-            cell = [dataset, name, *(getattr(setting, column) for column in columns)]
-            rows += [[*cell, *row] for row in _rows(by_trial, wanted)]
-        times = [
-            [row["seconds"] for row in by_trial.values() if row["status"] != "skipped"]
-            for by_trial in outcomes.values()
-        ]
-        described[name] = _describe(blocks, times)
+    """``methods`` gives each name's ``folder`` of fits and ``code``. One with no fits is on loan.
 
-    with atomic_path(scores) as path, path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(rows)
-    write_text(run, json.dumps({"data": data, "methods": described}))
+    Times go to ``run``, as they never repeat.
+    """
+    index = json.loads(Path(splits, "index.json").read_bytes())
+    lender = json.loads(Path(loan).read_bytes()) if loan else {}
+    rows, fitted, borrowed = {}, {}, {}
+    for name, method in sorted(methods.items()):
+        if paths := [path for path in fits if Path(path).parent.match(method["folder"])]:
+            blocks = {path: _read(path, index) for path in paths}
+            rows[name] = list(_fitted_rows(list(blocks.values()), index, metrics))
+            fitted[name] = {"code": method["code"], **_describe(blocks, index["settings"])}
+        else:
+            rows[name] = list(_borrowed_rows(lender["scores"], name, index, metrics))
+            facts = lender["methods"][name]
+            borrowed[name] = {**facts, "changed": facts["code"] != method["code"]}
+    _write_scores(scores, rows, index)
+    content = {
+        "data": json.loads(Path(record).read_bytes()),
+        "splits": {setting: " ".join(each) for setting, each in index["checksums"].items()},
+        "methods": fitted,
+        "borrowed": borrowed,
+        "lender": lender.get("versions"),
+    }
+    write_text(run, json.dumps(content))
+    for failures in count_failures([content]):
+        print(f"warning: {failures}")
 
 
-def _read(path: str, data: dict[str, Any]) -> dict[str, Any]:
+def _read(path: str, index: dict[str, Any]) -> dict[str, Any]:
+    """Refuse fits that saw other rows, as when a new download differs from the old."""
     block = read_fits(path)
-    if block["data"] != data["content_sha256"]:  # as when a new download differs from the old
+    if block["data"] != index["data"] or any(
+        outcome["split"] != (index["checksums"][setting][trial] if outcome["split"] else "")
+        for (setting, trial), outcome in block["outcomes"].items()
+    ):
         raise ValueError(
-            f"{path} was fitted on another copy of the data. Delete {Path(path).parents[2]}, "
-            "and run again."
+            f"{path} was fitted on other data or splits. Delete {Path(path).parents[2]}, and run "
+            "again."
         )
     return block
+
+
+def _fitted_rows(
+    blocks: list[dict[str, Any]], index: dict[str, Any], metrics: list[str]
+) -> Iterator[Row]:
+    stored = {cell: outcome for block in blocks for cell, outcome in block["outcomes"].items()}
+    wanted = _metrics_of(blocks[0]["method"], metrics, stored.values())
+    for name, trial in sorted(stored, key=lambda at: (index["settings"].index(at[0]), at[1])):
+        outcome = stored[name, trial]
+        for metric in wanted:
+            if outcome["status"] != "ok":
+                yield name, trial, metric, "", outcome["status"], outcome["reason"]
+            elif metric in outcome["metrics"]:
+                yield name, trial, metric, round(outcome["metrics"][metric], 6), "ok", ""
+            else:
+                yield name, trial, metric, "", "failed", "The test rows do not define this metric."
 
 
 def _metrics_of(
@@ -74,24 +98,54 @@ def _metrics_of(
     return [metric for metric in wanted if metric in measured or not measured]
 
 
-def _rows(outcomes: dict[int, dict[str, Any]], metrics: list[str]) -> Iterator[list[Any]]:
-    for trial, outcome in outcomes.items():
-        for metric in metrics:
-            if outcome["status"] != "ok":
-                yield [trial, metric, "", outcome["status"], outcome["reason"]]
-            elif metric in outcome["metrics"]:
-                yield [trial, metric, round(outcome["metrics"][metric], 6), "ok", ""]
-            else:
-                yield [trial, metric, "", "failed", "The test rows do not define this metric."]
+def _borrowed_rows(
+    path: str, method: str, index: dict[str, Any], metrics: list[str]
+) -> Iterator[Row]:
+    names = {Setting.parse(name): name for name in index["settings"]}
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        for row in (row for row in csv.DictReader(file) if row["method"] == method):
+            written = ",".join(f"{key}={row[key]}" for key in SETTING_COLUMNS if row.get(key))
+            name, trial, metric = (
+                names.get(Setting.parse(written)),
+                int(row["trial"]),
+                row["metric"],
+            )
+            if name and trial < index["trials"] and metric in [*metrics, *PRIOR_METRICS]:
+                reason = f"{BORROWED} {row['reason']}".strip()
+                yield name, trial, metric, row["value"], row["status"], reason
 
 
-def _describe(blocks: list[dict[str, Any]], times: list[list[float]]) -> dict[str, Any]:
+def _write_scores(path: str, rows: dict[str, list[Row]], index: dict[str, Any]) -> None:
+    settings = {name: Setting.parse(name) for name in index["settings"]}
+    used = {*PAPER_COLUMNS, *(key for setting in settings.values() for key in setting.changes)}
+    columns = [key for key in SETTING_COLUMNS if key in used]
+    values = {name: [getattr(s, key) for key in columns] for name, s in settings.items()}
+    with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(
+            ["dataset", "method", *columns, "trial", "metric", "value", "status", "reason"]
+        )
+        for method, own in rows.items():
+            writer.writerows(
+                [index["dataset"], method, *values[name], *rest] for name, *rest in own
+            )
+
+
+def _describe(blocks: dict[str, dict[str, Any]], settings: list[str]) -> dict[str, Any]:
+    ran = [
+        {**outcome, "setting": setting, "fits": path}
+        for path, block in blocks.items()
+        for (setting, _), outcome in block["outcomes"].items()
+        if outcome["status"] != "skipped"
+    ]
+    failed = [outcome for outcome in ran if outcome["status"] == "failed"]
     # Medians, since a job's first trial also loads or compiles code.
-    pooled = [seconds for group in times for seconds in group]
+    times = [[outcome["seconds"] for outcome in ran if outcome["setting"] == s] for s in settings]
     return {
-        "code": blocks[0]["code"],
-        "environments": [block["environment"] for block in blocks],
-        "cpu_seconds": sum(block["cpu_seconds"] for block in blocks),
-        "seconds_per_trial": median(pooled) if pooled else None,
+        "environments": [block["environment"] for block in blocks.values()],
+        "cpu_seconds": sum(block["cpu_seconds"] for block in blocks.values()),
+        "seconds_per_trial": median(outcome["seconds"] for outcome in ran) if ran else None,
         "seconds_by_setting": [round(median(group), 4) if group else None for group in times],
+        "trials": len(ran),
+        "failures": [{"reason": outcome["reason"], "fits": outcome["fits"]} for outcome in failed],
     }

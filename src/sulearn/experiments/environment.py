@@ -1,8 +1,10 @@
-"""Describe the software that a result is computed with."""
+"""Describe the software that a result is computed with, and the time that it takes."""
 
 import platform
+import resource
 import shutil
 import subprocess
+import time
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -18,6 +20,12 @@ def describe_environment() -> dict[str, str]:
         "python": platform.python_version(),
         **{package: version(package) for package in PACKAGES},
     }
+
+
+def cpu_seconds() -> float:
+    """The CPU time so far of this process, and of the programs that it has run."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def _commit() -> str:

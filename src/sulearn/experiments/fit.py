@@ -1,81 +1,73 @@
-"""Run one method on a block of trials, and store the outcomes with what they were made from."""
+"""Run one method on a block of stored splits, and store the outcomes with what they came from."""
 
 import json
 import logging
-import time
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from sulearn.atomic import write_text
 from sulearn.experiments.data.prepared import PreparedData
-from sulearn.experiments.draws import TestRows, draw_trial, shortage
-from sulearn.experiments.environment import describe_environment
+from sulearn.experiments.draws import TestRows
+from sulearn.experiments.environment import cpu_seconds, describe_environment
 from sulearn.experiments.fit_file import read_fits
-from sulearn.experiments.settings import Setting, derive_seed
+from sulearn.experiments.settings import Setting
+from sulearn.experiments.splits import read_split
 from sulearn.experiments.trial import Outcome, Protocol, run_trial
-from sulearn.registry import Method, Role
+from sulearn.registry import Method
 
 logger = logging.getLogger(__name__)
 
 
 def fit_block(
-    *,
-    features: str,
-    labels: str,
-    record: str,
-    priors: str | None,
-    fits: str,
-    estimator: str,
-    params: dict[str, Any],
-    role: Role,
-    traits: list[str],
-    protocol: str,
-    test_rows: dict[str, int],
-    flip_labels: bool,
-    all_classes: bool,
-    settings: list[Setting],
-    trials: range,
-    seed: int,
-    experiment: str,
-    dataset: str,
-    code: str,
+    *, data: list[str], splits: str, priors: str | None, method: dict[str, Any], fits: str
 ) -> None:
-    """``priors`` holds a prior estimator's outcomes on the same trials.
+    """Fit the trials that the file ``fits`` is named after, as in ``trials-0-19.json``.
 
-    A draw depends on names alone, so every method sees the same rows.
+    ``data`` is the files of features and labels, and ``priors`` holds a prior estimator's outcomes
+    on the same trials.
     """
-    method = Method(estimator, params, role, **dict.fromkeys(traits, True))
-    rules = Protocol(protocol, TestRows(**test_rows), flip_labels)
-    data = PreparedData.load(features, labels)
-    if all_classes:
-        data = replace(data, labels=data.classes)
+    entry = Method(**method)
+    index = json.loads(Path(splits, "index.json").read_bytes())
+    protocol = Protocol(index["protocol"], TestRows(**index["test_rows"]), index["flip_labels"])
+    prepared = PreparedData.load(*data)
+    if index["all_classes"]:
+        prepared = replace(prepared, labels=prepared.classes)
     estimates = read_fits(priors)["outcomes"] if priors else None
 
-    def run(setting: Setting, trial: int) -> Outcome:
-        prior = Outcome(**estimates[setting.key, trial]) if estimates else Outcome("ok")
+    def run(name: str, trial: int) -> Outcome:
+        if name in index["skipped"]:
+            return Outcome("skipped", index["skipped"][name])
+        checksum = index["checksums"][name][trial]
+        split = read_split(Path(splits, name, f"{trial}.json"), checksum)
+        prior = Outcome(**estimates[name, trial]) if estimates else Outcome("ok")
         if prior.status != "ok":
-            return Outcome("failed", f"No estimate of the prior: {prior.reason}")
-        names = seed, experiment, dataset, setting.key, trial
-        draw = draw_trial(data.labels, setting, rules.test_rows, derive_seed(*names))
-        fit_seed = derive_seed(*names, "fit")
-        outcome = run_trial(method, rules, data, setting, draw, fit_seed, prior.prior)
-        return replace(outcome, seconds=outcome.seconds + prior.seconds)  # a user pays for both
+            return Outcome("failed", f"No estimate of the prior: {prior.reason}", split=checksum)
+        setting = Setting.parse(name)
+        outcome = run_trial(entry, protocol, prepared, setting, split.draw, split.seed, prior.prior)
+        # A user pays for the prior too.
+        return replace(outcome, seconds=outcome.seconds + prior.seconds, split=checksum)
 
+    first, last = map(int, Path(fits).stem.split("-")[1:])
     outcomes = []
-    for setting in settings:
-        reason = shortage(data.labels, setting, rules.test_rows)
-        for trial in trials:
-            outcome = Outcome("skipped", reason) if reason else run(setting, trial)
-            logger.info("%s, trial %d: %s", setting, trial, outcome)
-            outcomes.append({"setting": setting.key, "trial": trial, **asdict(outcome)})
+    for name in (name for name in index["settings"] if Setting.parse(name).suits(entry)):
+        for trial in range(first, last + 1):
+            outcome = run(name, trial)
+            logger.info("%s, trial %d: %s", name, trial, outcome)
+            outcomes.append({"setting": name, "trial": trial, **asdict(outcome)})
+
+    # A program may only lack a package, so its failures are not stored as its result.
+    ran = [outcome for outcome in outcomes if outcome["status"] != "skipped"]
+    if entry.external and ran and all(outcome["status"] == "failed" for outcome in ran):
+        raise ValueError(
+            f"{Path(fits).parts[-3]} failed {len(ran)} of {len(ran)} trials on {index['dataset']}. "
+            f"{ran[0]['reason']}"
+        )
     content = {
-        "method": asdict(method),
-        "seed": seed,
-        "data": json.loads(Path(record).read_bytes())["content_sha256"],
-        "code": code,
+        "method": asdict(entry),
+        "data": index["data"],
         "environment": describe_environment(),
-        "cpu_seconds": time.process_time(),
+        "cpu_seconds": cpu_seconds(),
         "outcomes": outcomes,
     }
     write_text(fits, json.dumps(content))

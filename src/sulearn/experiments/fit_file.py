@@ -6,7 +6,7 @@ from typing import Any
 
 
 def read_fits(path: str | Path) -> dict[str, Any]:
-    """Return the file's content, with ``outcomes`` keyed by a setting's key and a trial."""
+    """Return the file's content, with ``outcomes`` keyed by a setting's name and a trial."""
     try:
         content = json.loads(Path(path).read_bytes())
         outcomes = {(row.pop("setting"), row.pop("trial")): row for row in content["outcomes"]}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sulearn.atomic import write_text
+from sulearn.experiments.failures import count_failures
 
 FORMAT_VERSION = 2  # of provenance.json and the scores beside it; see docs/workflow.md
 
@@ -13,26 +14,45 @@ FORMAT_VERSION = 2  # of provenance.json and the scores beside it; see docs/work
 def record_provenance(*, runs: list[str], provenance: str, experiment: dict[str, Any]) -> None:
     """Merge the data sets' records, which ``runs`` lists in the experiment's order."""
     records = [json.loads(Path(path).read_bytes()) for path in runs]
+    if hopeless := [f for f in count_failures(records) if f.failed == f.trials]:
+        raise ValueError("; ".join(map(str, hopeless)))
+
     by_dataset = dict(zip(experiment["datasets"], records, strict=True))
+    methods = {name: run["borrowed"] | run["methods"] for name, run in by_dataset.items()}
     fits = [fit for record in records for fit in record["methods"].values()]
     write_provenance(
         provenance,
         experiment,
         environments=[environment for fit in fits for environment in fit["environments"]],
         cpu_seconds=sum(fit["cpu_seconds"] for fit in fits),
-        code={method: fit["code"] for method, fit in records[0]["methods"].items()},
+        code={method: fit["code"] for each in methods.values() for method, fit in each.items()},
         data={
             name: _as_used(record["data"], experiment["all_classes"])
             for name, record in by_dataset.items()
         },
+        splits={name: record["splits"] for name, record in by_dataset.items()},
+        borrowed=_borrowed(by_dataset),
         **{
             times: {
-                name: {method: fit[times] for method, fit in record["methods"].items()}
-                for name, record in by_dataset.items()
+                name: {method: fit[times] for method, fit in each.items()}
+                for name, each in methods.items()
             }
             for times in ("seconds_per_trial", "seconds_by_setting")
         },
     )
+
+
+def _borrowed(by_dataset: dict[str, Any]) -> dict[str, Any] | None:
+    """The scores that are the record's, and the methods whose code is no longer the record's."""
+    loans = {name: run["borrowed"] for name, run in by_dataset.items() if run["borrowed"]}
+    if not loans:
+        return None
+    changed = {method for loan in loans.values() for method in loan if loan[method]["changed"]}
+    return {
+        "methods": {name: list(loan) for name, loan in loans.items()},
+        "changed": sorted(changed),
+        "versions": by_dataset[next(iter(loans))]["lender"],
+    }
 
 
 def _as_used(facts: dict[str, Any], all_classes: bool) -> dict[str, Any]:

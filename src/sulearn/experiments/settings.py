@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, fields
 from itertools import product
 from typing import Any, Self
 
+from sulearn.registry import Method
+
 DEMO_PREFIX = "demo-"
 
 
@@ -51,6 +53,12 @@ class Setting:
         later = [f"{name}={words[name]}" for name in self.changes if name not in PAPER_COLUMNS]
         return "_".join([*(words[name] for name in PAPER_COLUMNS), *later])
 
+    def suits(self, method: Method) -> bool:
+        """Whether it has the kind of pair that the method needs."""
+        if method.asks:
+            return self.n_questions > 0
+        return not method.needs_different or self.n_answers + self.n_questions > 0
+
     def __str__(self) -> str:
         return ",".join(f"{name}={value}" for name, value in self.changes.items())
 
@@ -69,12 +77,6 @@ def combinations(grid: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Return a mapping for each way to choose one value from each of the grid's lists."""
     choices = [value if isinstance(value, list) else [value] for value in grid.values()]
     return [dict(zip(grid, row, strict=True)) for row in product(*choices)]
-
-
-def trial_range(text: str) -> range:
-    """Read ``FIRST-LAST``."""
-    first, last = map(int, text.split("-"))
-    return range(first, last + 1)
 
 
 def derive_seed(*names: str | int | float) -> int:

@@ -1,7 +1,6 @@
 """Run one method on one draw, showing it only what its registry entry allows, and score it."""
 
 import inspect
-import time
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
@@ -13,6 +12,7 @@ from sulearn.arrays import Labels, Matrix, Vector
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.experiments.data.prepared import PreparedData, by_size
 from sulearn.experiments.draws import Draw, TestRows
+from sulearn.experiments.environment import cpu_seconds
 from sulearn.experiments.metrics import Answer, measure
 from sulearn.experiments.settings import Setting, derive_seed
 from sulearn.features.scaling import FeatureScaling
@@ -39,6 +39,7 @@ class Outcome:
     metrics: dict[str, float] = field(default_factory=dict)
     prior: float | None = None  # the method's own estimate
     seconds: float = 0.0  # CPU time to fit and predict
+    split: str = ""  # the checksum of the split's file
 
 
 @dataclass
@@ -78,7 +79,7 @@ def run_trial(
         prior=prior if is_informed and labels.max() == 1 else estimated_prior,
         n_classes=len(np.unique(labels[draw.train])) if method.needs_classes else None,
     )
-    start = time.process_time()
+    start = cpu_seconds()
     try:
         if method.asks:
             oracle = Oracle(labels[draw.train], setting.n_questions, setting.wrong_answers, seed)
@@ -89,17 +90,19 @@ def run_trial(
             estimator.fit(rows, known.replace(n_items=len(rows)))
         answer = _answer(method, estimator, test) if method.role != "prior" and len(test) else None
     except METHOD_FAILURES as failure:
-        return Outcome("failed", str(failure), seconds=time.process_time() - start)
-    seconds = time.process_time() - start
+        return Outcome("failed", str(failure), seconds=cpu_seconds() - start)
+    seconds = cpu_seconds() - start
 
     metrics, estimate = {}, None
     if answer is not None:
+        truth = labels[draw.test]
+        weights = _weights(truth, prior, protocol.test_rows)
         if not setting.n_items:
-            answer = answer.against_the_rest(_positive(answer, estimator, train[draw.known.sample]))
+            unlabeled = None if method.external else train[draw.known.sample]
+            answer = answer.against_the_rest(_positive(answer, estimator, unlabeled, weights))
         # With equal classes, nothing in the pairs or the rows can say which one is positive.
         rename = bool(setting.n_items) or protocol.flip_labels or prior == 0.5
-        truth = labels[draw.test]
-        metrics = measure(answer, truth, _weights(truth, prior, protocol.test_rows), rename)
+        metrics = measure(answer, truth, weights, rename)
     if method.estimates_prior:
         estimate = float(estimator.prior_)
         if not 0 <= estimate <= 1:
@@ -174,10 +177,15 @@ def _answer(method: Method, estimator: Any, test: Matrix) -> Answer:
     return Answer(classes, labels, scores, probabilities)
 
 
-def _positive(answer: Answer, estimator: Any, unlabeled: Matrix) -> Any:
-    """Class 1 or, where a method has other names than ±1, the commonest among the unlabeled."""
+def _positive(answer: Answer, estimator: Any, unlabeled: Matrix | None, weights: Vector) -> Any:
+    """Class 1 or, where a method has other names than ±1, the commonest in the population.
+
+    The unlabeled rows are a sample of that. So are the test rows, once they are weighted.
+    """
     if np.isin(answer.classes, (-1, 1)).all():
         return 1
+    if unlabeled is None:
+        return max(answer.classes, key=lambda name: weights[answer.labels == name].sum())
     labels = estimator.predict(unlabeled) if hasattr(estimator, "predict") else estimator.labels_
     names, counts = np.unique(labels, return_counts=True)
     return names[counts.argmax()]

@@ -34,7 +34,9 @@ def _parser() -> argparse.ArgumentParser:
         help="paths named summary.csv; table, ranks, priors or comparison, .md or .tex; "
         "EXPERIMENT, EXPERIMENT-ranks, figure2 or figure3, .pdf or .png",
     )
-    command.add_argument("--published", type=Path, help="the paper's numbers for this experiment")
+    command.add_argument(
+        "--published", type=Path, nargs="?", help="the paper's numbers for this experiment"
+    )
 
     command = commands.add_parser("report", help="put experiments on one page")
     command.set_defaults(run=_report)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sulearn.experiments.collect import BORROWED
 from sulearn.reporting import wording
 from sulearn.reporting.significance import DIGITS, LEVEL, holm, welch_p
 from sulearn.reporting.stored import read_csv, read_provenance, read_scores, with_all_settings
@@ -22,8 +23,9 @@ def differences(results: Path, reference: Path) -> Iterator[str]:
         if (ours / "measurements.csv").exists():
             yield _compare_theory(ours, theirs, record["experiment"]["repeats"])
         elif datasets := [d for d in record["data"] if (ours / d / "scores.csv").exists()]:
-            scores = (with_all_settings(read_scores(root, datasets)) for root in (ours, theirs))
-            yield from _compare_scores(theirs.name, *scores)
+            mine, kept = (with_all_settings(read_scores(root, datasets)) for root in (ours, theirs))
+            fitted = mine[~mine["reason"].str.startswith(BORROWED)]  # the rest would only agree
+            yield from _compare_scores(theirs.name, fitted, kept)
             if (ours / "provenance.json").exists():
                 remarks += _compare_provenance(read_provenance(ours), record)
             else:

@@ -27,6 +27,13 @@ LAYOUTS = {
 }
 
 
+def table_names(layout: str, has_published: bool) -> list[str]:
+    """The files of an experiment's tables, with the summary that they are made from."""
+    due = {"table": True, **vars(LAYOUTS[layout]), "comparison": has_published}
+    files = [f"{name}.{form}" for name in filter(due.get, due) for form in ("md", "tex")]
+    return files if layout == "theory" else ["summary.csv", *files]
+
+
 def figure_names(experiment: str, layout: str) -> list[str]:
     """The names of an experiment's figures, without folder or suffix."""
     if layout == "theory":  # with the paper's figures of losses

@@ -17,10 +17,14 @@ def record(root: Path, experiments: list[str]) -> None:
     results, figures = root / "results", root / "figures"
     files, stems = [results / "report.html"], []
     for name in experiments:
-        experiment = read_provenance(results / name)["experiment"]
+        provenance = read_provenance(results / name)
+        experiment = provenance["experiment"]
+        if provenance.get("borrowed"):
+            raise ValueError(f"{name} borrows scores from the record. Set `borrow: false`.")
         if shortfalls := experiment["partial"]:
             raise ValueError(f"{name} is partial ({', '.join(shortfalls)}). Record a full run.")
-        files += [path for path in (results / name).iterdir() if path.is_file()]
+        # The experiment's own page may be from an earlier run, and report.html has all of it.
+        files += [p for p in (results / name).iterdir() if p.is_file() and p.suffix != ".html"]
         files += [results / name / d / "scores.csv" for d in experiment.get("datasets", [])]
         stems += figure_names(name, experiment["layout"])
     images = [figures / f"{stem}.{suffix}" for stem in stems for suffix in ("pdf", "png")]

@@ -15,6 +15,7 @@ from sulearn.reporting.claims.verdicts import judge
 from sulearn.reporting.layouts import LAYOUTS, figure_names
 from sulearn.reporting.leaderboard import Leaderboard, leaderboards
 from sulearn.reporting.metrics import METRICS, PRIOR_ERROR
+from sulearn.reporting.names import DISPLAY_NAMES, OURS
 from sulearn.reporting.published import TRIALS
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables import ranks
@@ -36,10 +37,13 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
     judged = {"theory": runs[name]} if (name := f"{DEMO_PREFIX}theory") in runs else runs
     verdicts = [judge(claim, judged) for claim in [*theorems.CLAIMS, *experiments.CLAIMS]]
     data = {name: facts for run in runs.values() for name, facts in run.provenance["data"].items()}
+    # An experiment that tests none of the paper's claims has a page about itself alone.
+    is_judged = any(verdict.verdict != "not run" for verdict in verdicts)
+    own = next(iter(runs.values())) if len(runs) == 1 and not is_judged and not demo else None
     boards = [
         board
         for run in runs.values()
-        if run.experiment["layout"] in HEADLINE_LAYOUTS
+        if run.experiment["layout"] in HEADLINE_LAYOUTS or run is own
         for board in leaderboards(run, run.metrics[:1])
     ]
     contested = [board for board in boards if our_method(board) and len(board.contenders) > 1]
@@ -47,12 +51,16 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
     return environment.from_string(template.read_text(encoding="utf-8")).render(
         demo=demo,
+        own=own and own.experiment["name"],
+        ours=any(
+            name in OURS for run in runs.values() for name in run.experiment.get("methods", [])
+        ),
         cards=list(map(_card, boards)),
         contested=len(contested),
         won=sum(board.best == our_method(board) for board in contested),
         cases=sum(len(board.ran) for board in contested),
         losses=[loss for board in contested for loss in losses(board)],
-        verdicts=verdicts,
+        verdicts=[] if own else verdicts,
         tally=Counter(verdict.verdict for verdict in verdicts),
         rules=list(dict.fromkeys(verdict.claim.rule for verdict in verdicts)),
         caveats=_caveats(runs, data),
@@ -63,11 +71,12 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
 
 
 def _card(board: Leaderboard) -> dict[str, Any]:
-    """A leaderboard cut to its leaders, our method, the best that knows more, and guessing."""
+    """A leaderboard cut to its leaders, ours, a user's, the best that knows more, and guessing."""
     results, rows = board.results, ranks.rows(board)
     leaders = [name for name in rows if name in board.contenders][:LEADERS_SHOWN]
     informed = [name for name in board.means.dropna().index if not results.competes(name)][:1]
-    kept = {*leaders, board.best, our_method(board), *informed, "majority"}
+    entrants = [name for name in rows if name not in DISPLAY_NAMES]
+    kept = {*leaders, board.best, our_method(board), *entrants, *informed, "majority"}
     notes = [wording.mark_note(results, rows)]
     body = {"": [row for name, row in rows.items() if name in kept]}
     table = Table("", "", ranks.HEADER, body, notes, describe_winners(board))
@@ -115,7 +124,8 @@ def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[
     for name, run in runs.items():
         fewer = name in TRIALS and run.experiment["trials"] < TRIALS[name]
         trials = f"Fewer trials than the paper's {TRIALS[name]}." if fewer else ""
-        if text := f"{wording.partial_note(run)} {trials}".strip():
+        borrowed = wording.borrowed_note(run)
+        if text := " ".join(filter(None, [wording.partial_note(run), trials, borrowed])):
             caveats.append(f"{name}: {text}")
     resized = [
         f"{name} ({facts['rows']:,} rows of {facts['rows_at_source']:,})"
@@ -124,7 +134,7 @@ def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[
     ]
     if resized:
         caveats.append(f"These data sets are not the size of their source: {', '.join(resized)}.")
-    return caveats
+    return caveats + [facts["warning"] for facts in data.values() if "warning" in facts]
 
 
 def _versions(runs: dict[str, Results]) -> dict[str, set[str]]:

@@ -17,7 +17,7 @@ from sulearn.reporting.significance import LEVEL, holm, welch_p
 from sulearn.reporting.stored import read_csv, read_provenance, read_scores, with_all_settings
 from sulearn.reporting.summary import CELL, summarise
 
-MARKS = {"labels": "†", "prior": "‡", "classes": "§"}
+MARKS = {"labels": "†", "prior": "‡", "classes": "§", "borrowed": "¶"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,11 @@ class Results:
     @property
     def datasets(self) -> list[str]:
         return self.experiment["datasets"]
+
+    @property
+    def borrowed(self) -> dict[str, list[str]]:
+        """For each data set, the methods whose scores are the committed record's."""
+        return loan["methods"] if (loan := self.provenance.get("borrowed")) else {}
 
     @property
     def metrics(self) -> list[str]:
@@ -88,8 +93,9 @@ class Results:
 
     def marks(self, method: str) -> str:
         given = self.experiment["given"][method]
-        # Labels tell the prior and the number of classes too.
-        return MARKS["labels"] if "labels" in given else "".join(MARKS[fact] for fact in given)
+        facts = ["labels"] if "labels" in given else given  # labels tell the others too
+        is_borrowed = any(method in methods for methods in self.borrowed.values())
+        return "".join(MARKS[fact] for fact in [*facts, *["borrowed"] * is_borrowed])
 
     def label(self, method: str) -> str:
         """Its name in the config, marked with what it is given."""

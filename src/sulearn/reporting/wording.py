@@ -36,6 +36,7 @@ _MARK_NOTES = {
     MARKS["labels"]: "sees true labels",
     MARKS["prior"]: "is given the true prior",
     MARKS["classes"]: "is given the number of classes",
+    MARKS["borrowed"]: "has scores from the committed record",
 }
 MOST_LISTED = 4
 
@@ -85,6 +86,20 @@ def partial_note(results: Results) -> str:
     return f"Partial run: {', '.join(shortfalls)}." if shortfalls else ""
 
 
+def borrowed_note(results: Results) -> str:
+    if not results.borrowed:
+        return ""
+    loan, mark = results.provenance["borrowed"], MARKS["borrowed"]
+    lent = list(results.borrowed)
+    where = "every data set" if lent == results.datasets and len(lent) > 1 else ", ".join(lent)
+    changed = f" The code or libraries of {len(loan['changed'])} of them have changed since."
+    return (
+        f"On {where}, the methods marked {mark} were not fitted in this run. Their scores and "
+        f"times are the record's, made by sulearn {', '.join(loan['versions']['sulearn'])} from "
+        f"the same data and splits.{changed if loan['changed'] else ''}"
+    )
+
+
 def mark_note(results: Results, methods: Iterable[str]) -> str:
     used = "".join(map(results.marks, methods))
     notes = [f"{mark} {note}" for mark, note in _MARK_NOTES.items() if mark in used]
@@ -104,6 +119,7 @@ def cell_notes(results: Results, cells: pd.DataFrame) -> list[str]:
         mark_note(results, set(cells["method"])),
         f"Skipped: {some(skips)}." if skips else "",
         f"Failed: {some(failures)}." if failures else "",
+        borrowed_note(results),
         partial_note(results),
     ]
     return list(filter(None, notes))

@@ -29,6 +29,13 @@ def digest(*facts: Any) -> str:
 
 
 @cache
+def file_checksum(path: Path) -> str:
+    """Unlike a time stamp, this also catches a file replaced by an older one."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
 def code_digest(*targets: str) -> str:
     """Hash each ``module`` or ``module:Class``, its own imports, and its libraries' versions."""
     modules, libraries = imported_modules(*targets)

@@ -15,6 +15,7 @@ from sulearn.registry import METHODS
 # These keys hold text, whatever it looks like.
 _TEXT = {"datasets", "methods", "data_dir", "file", "target", "positive", "ignore", "categorical"}
 _TEXT |= {"missing", "sheet", "separator", "encoding", "label", "match_case"}
+_TEXT |= {"command", "files", "conda"}
 _LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 
 
@@ -44,7 +45,10 @@ def check_config(config: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[s
             joins = entry.get("experiments", [])
             _require_known("experiment", joins, checked["experiments"], f"{group}.{name}")
     for name, entry in checked["estimators"].items():
-        _check_estimator(name, entry["class"])
+        if name in METHODS:
+            raise ConfigError(f"estimators.{name}: a built-in method has that name. Rename it.")
+        if "class" in entry:
+            _check_class(name, entry["class"])
     return checked
 
 
@@ -58,9 +62,7 @@ def _typed(value: Any) -> Any:
     return json.loads(value.lower()) if is_literal else value
 
 
-def _check_estimator(name: str, target: str) -> None:
-    if name in METHODS:
-        raise ConfigError(f"estimators.{name}: a built-in method has that name. Choose another.")
+def _check_class(name: str, target: str) -> None:
     if not find_source(module := target.partition(":")[0]):
         raise ConfigError(
             f"estimators.{name}: there is no module {module!r} in the current folder or on "

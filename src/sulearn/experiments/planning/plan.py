@@ -1,14 +1,20 @@
 """Resolve the config into the experiments of this run."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from sulearn.experiments.planning.config import ConfigError
+from sulearn.experiments.planning.programs import environment_folder, find_program
 from sulearn.experiments.settings import DEMO_PREFIX, Setting, combinations, expand_grids
 from sulearn.registry import METHODS, Method
 
 # An experiment's other keys are used as written.
 _RESOLVED = {"datasets", "methods", "settings", "trials", "metric"}
+_UNNARROWED = {"all_datasets", "listed"}
+_COMMAND = "sulearn.experiments.command:Command"
+_NOT_TRAITS = {"class", "command", "files", "conda", "timeout", "params", "label", "experiments"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,8 @@ class Variant:
     method: Method
     swept: dict[str, Any]
     label: str | None = None
+    files: dict[str, str] = field(default_factory=dict)  # a command's, with their checksums
+    conda: Path | None = None
 
     @property
     def suffix(self) -> str:
@@ -36,10 +44,10 @@ class Variant:
         facts = {"labels": role == "ceiling", "prior": role == "given-prior", "classes": classes}
         return [fact for fact, is_given in facts.items() if is_given]
 
-    def applies(self, setting: Setting) -> bool:
-        if self.method.asks:
-            return setting.n_questions > 0
-        return not self.method.needs_different or setting.n_answers + setting.n_questions > 0
+    @property
+    def environment(self) -> list[str]:
+        """The file that says that its conda environment is installed, if it has one."""
+        return [f"{environment_folder(self.conda)}/packages.txt"] if self.conda else []
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,8 @@ class Experiment:
     name: str
     seed: int
     datasets: list[str]
-    listed: list[str]  # the methods before narrowing
+    all_datasets: list[str]  # before narrowing
+    listed: list[str]  # the methods, likewise
     variants: list[Variant]
     trials: int
     settings: list[Setting]
@@ -62,11 +71,32 @@ class Experiment:
     flip_labels: bool = False
     all_classes: bool = False
 
+    @property
+    def peers(self) -> list[str]:
+        """The built-in methods."""
+        return [variant.name for variant in self.variants if variant.base in METHODS]
+
+    @property
+    def entrants(self) -> list[str]:
+        """The user's own."""
+        return [variant.name for variant in self.variants if variant.base not in METHODS]
+
+    @cached_property
+    def design(self) -> dict[str, Any]:
+        """How its splits are drawn, scaled and scored."""
+        keys = ("seed", "trials", "test_rows", "all_classes", "protocol", "flip_labels")
+        settings = list(map(str, self.settings))
+        return {"experiment": self.name, "settings": settings, **{k: vars(self)[k] for k in keys}}
+
+    def terms(self) -> dict[str, Any]:
+        """All that a built-in method's scores depend on, but for the data and the code."""
+        return {**self.design, "su_prior": self.su_prior, "metrics": self.metrics}
+
     def describe(self) -> dict[str, Any]:
         """All that tables and figures need, so that a record can be redrawn without a config."""
         named = {variant.name: variant for variant in self.variants}
         return {
-            **{key: value for key, value in asdict(self).items() if key != "listed"},
+            **{key: value for key, value in asdict(self).items() if key not in _UNNARROWED},
             "methods": list(named),
             "roles": {name: v.method.role for name, v in named.items()},
             "given": {name: v.given for name, v in named.items()},
@@ -77,13 +107,33 @@ class Experiment:
         }
 
 
-def plan_experiments(config: dict[str, Any]) -> dict[str, Experiment]:
+def plan_experiments(config: dict[str, Any], start: Path = Path()) -> dict[str, Experiment]:
     """Return every experiment on data, also those that narrowing has left empty."""
-    entries = config["experiments"].items()
-    return {name: _plan(name, config) for name, e in entries if e.get("layout") != "theory"}
+    names = [name for name, e in config["experiments"].items() if e.get("layout") != "theory"]
+    return {name: _plan(name, config, start) for name in names}
 
 
-def _plan(name: str, config: dict[str, Any]) -> Experiment:
+def narrowed(
+    names: list[str], methods: list[str] | None, plans: dict[str, Experiment], only: str = ""
+) -> list[str]:
+    """Return those of a target's experiments that ``datasets`` and ``methods`` leave something of.
+
+    Refuse a method that the target does not list, and a narrowing that empties its ``only`` one.
+    """
+    listed = dict.fromkeys(m for name in names if name in plans for m in plans[name].listed)
+    if listed and (unlisted := [method for method in methods or [] if method not in listed]):
+        raise ConfigError(
+            f"`methods` names {unlisted[0]}, which {only or 'this target'} does not list. Add it "
+            f"to an experiment's own `methods`, or choose from: {', '.join(listed)}."
+        )
+    left = [n for n in names if n not in plans or (plans[n].datasets and plans[n].variants)]
+    if only and not left:
+        choices = ", ".join(plans[only].all_datasets)
+        raise ConfigError(f"`datasets` leaves nothing of {only}, which has: {choices}.")
+    return left
+
+
+def _plan(name: str, config: dict[str, Any], start: Path) -> Experiment:
     entry = config["experiments"][name]
     default = [] if name.startswith(DEMO_PREFIX) else [name]
     all_datasets = _with_joiners(entry["datasets"], config["sources"], name, default)
@@ -97,9 +147,9 @@ def _plan(name: str, config: dict[str, Any]) -> Experiment:
         "trials": (trials, entry["trials"]),
     }
     settings, su_prior = expand_grids(entry["settings"]), entry.get("su_prior", Experiment.su_prior)
-    variants = [v for method in methods for v in _variants(method, config, su_prior)]
+    variants = [v for method in methods for v in _variants(method, config, su_prior, start)]
     for variant in variants:
-        if not any(map(variant.applies, settings)):
+        if not any(setting.suits(variant.method) for setting in settings):
             needs = "n_questions" if variant.method.asks else "n_answers or n_questions"
             raise ConfigError(f"experiments.{name}: {variant.base} needs a setting with {needs}.")
     metric = entry.get("metric", "accuracy")
@@ -111,6 +161,7 @@ def _plan(name: str, config: dict[str, Any]) -> Experiment:
         trials=trials,
         name=name,
         seed=config["seed"],
+        all_datasets=all_datasets,
         listed=listed,
         metrics=metric if isinstance(metric, list) else [metric],
         partial=[f"{used} of {full} {what}" for what, (used, full) in sizes.items() if used < full],
@@ -125,10 +176,16 @@ def _with_joiners(
     return list(dict.fromkeys([*listed, *joiners]))
 
 
-def _variants(name: str, config: dict[str, Any], su_prior: str) -> list[Variant]:
+def _variants(name: str, config: dict[str, Any], su_prior: str, start: Path) -> list[Variant]:
     entry = config["estimators"].get(name, {})
-    traits = {k: entry[k] for k in entry.keys() - {"class", "params", "label", "experiments"}}
-    method = METHODS.get(name) or Method(entry["class"], **traits)
+    traits = {k: entry[k] for k in entry.keys() - _NOT_TRAITS}
+    files, conda = {}, None
+    if "command" in entry:
+        program = find_program(name, entry, start)
+        method = Method(_COMMAND, program.params, external=True, **traits)
+        files, conda = program.files, program.conda
+    else:
+        method = METHODS.get(name) or Method(entry["class"], **traits)
     if method.needs_prior and su_prior == "given":
         method = replace(method, role="given-prior", needs_prior=False)
     grid = entry.get("params", {})
@@ -138,6 +195,8 @@ def _variants(name: str, config: dict[str, Any], su_prior: str) -> list[Variant]
             replace(method, params=method.params | params),
             {key: value for key, value in params.items() if isinstance(grid[key], list)},
             entry.get("label"),
+            files,
+            conda,
         )
         for params in combinations(grid)
     ]

@@ -1,12 +1,10 @@
 """Decide where each data set comes from. There is one answer, and no fallback."""
 
-import hashlib
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sulearn.experiments.planning.code_digest import code_digest, digest
+from sulearn.experiments.planning.code_digest import code_digest, digest, file_checksum
 from sulearn.experiments.planning.config import ConfigError
 
 _READERS = "sulearn.experiments.data"
@@ -20,6 +18,14 @@ class Location:
     download: str | None = None  # the file's name in the folder of downloads
     path: Path | None = None  # a local file
     origin: dict[str, str] = field(default_factory=dict)  # what the provenance says
+
+    @property
+    def files(self) -> dict[str, Any]:
+        """The raw file, and a download's description. An empty list stands for none."""
+        if self.download:
+            path = f"results/downloads/{self.download}"
+            return {"raw": path, "description": f"{path}.json"}
+        return {"raw": self.path or [], "description": []}
 
     @property
     def digest(self) -> str:
@@ -46,8 +52,7 @@ def locate(
         path = _find(name, _resolve(data_dir, start))
     if not path.is_file():
         raise ConfigError(f"Data set {name!r}: there is no file {path}. Check its `file` entry.")
-    # The checksum, unlike a time stamp, also catches a file replaced by an older one.
-    origin = {"source": "local copy", "sha256": _checksum(path)}
+    origin = {"source": "local copy", "sha256": file_checksum(path)}
     return Location(entry, _reader(path.name, source), path=path, origin=origin)
 
 
@@ -85,9 +90,3 @@ def _find(name: str, folder: Path) -> Path:
         names = " and ".join(path.name for path in found)
         raise ConfigError(f"Data set {name!r} is ambiguous: data_dir holds {names}. Keep one.")
     return found[0]
-
-
-@cache
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

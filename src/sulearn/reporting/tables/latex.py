@@ -32,6 +32,7 @@ _ESCAPES = str.maketrans(
             "†": r"$\dagger$",
             "‡": r"$\ddagger$",
             "§": r"$\mathsection$",
+            "¶": r"$\mathparagraph$",
         },
         **{"↑": r"$\uparrow$", "↓": r"$\downarrow$", "*": "{*}"},
     }
@@ -40,7 +41,7 @@ _BOLD_WIDTHS = {
     **dict.fromkeys(" .,:il", 3.1),
     **dict.fromkeys("()fjrst-", 3.8),
     **dict.fromkeys("0123456789acegoz/*", 4.6),
-    **dict.fromkeys("bdhknpquvxy_↑↓†‡§π", 5.2),
+    **dict.fromkeys("bdhknpquvxy_↑↓†‡§¶π", 5.2),
     **dict.fromkeys("wABCDEFGHIJKLNOPQRSTUVXYZ+=<>", 7.2),
 }
 _WIDEST, _REGULAR = 9.4, 0.9  # any other character; and regular type's width, as a share of bold's

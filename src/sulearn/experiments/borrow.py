@@ -1,0 +1,80 @@
+"""Decide which methods' scores the committed record already has for a folder of splits."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sulearn.atomic import write_text
+from sulearn.experiments.draws import TestRows
+from sulearn.experiments.settings import Setting
+from sulearn.experiments.splits import checksum, encode
+
+_SCORING = ("protocol", "test_rows", "flip_labels", "all_classes", "su_prior", "seed")
+_DRAWS_OF_0_2 = "7c25e74982ae"  # what _fingerprint_of_draws gives with that version's code
+
+
+def match_record(*, splits: str, record: str, loan: str, experiment: dict[str, Any]) -> None:
+    """Write the methods that ``record``, an experiment's provenance, can lend, and its facts."""
+    index = json.loads(Path(splits, "index.json").read_bytes())
+    recorded, dataset = json.loads(Path(record).read_bytes()), index["dataset"]
+    content: dict[str, Any] = {"methods": {}, "mismatch": _mismatch(experiment, index, recorded)}
+    if content["mismatch"]:
+        print(f"Every method is fitted on {dataset}, since {content['mismatch']}.")
+    else:
+        print(f"The record has the built-in methods' scores on {dataset}, so they are not fitted.")
+        settings = _settings(recorded)
+        content["scores"] = str(Path(record).parent / dataset / "scores.csv")
+        content["versions"] = recorded["versions"]
+        for name, seconds in recorded["seconds_by_setting"][dataset].items():
+            content["methods"][name] = {
+                "code": recorded["code"][name],
+                "seconds_per_trial": recorded["seconds_per_trial"][dataset][name],
+                "seconds_by_setting": [seconds[settings.index(s)] for s in index["settings"]],
+            }
+    write_text(loan, json.dumps(content, indent=1))
+
+
+def _mismatch(ours: dict[str, Any], index: dict[str, Any], record: dict[str, Any]) -> str:
+    """Say why the record's scores would not be scores on these splits, if they would not."""
+    theirs, dataset = record["experiment"], index["dataset"]
+    if record["data"][dataset]["content_sha256"] != index["data"]:
+        return "the record has another copy of the data"
+    for key in _SCORING:
+        if ours[key] != theirs[key]:
+            return f"the record has another `{key}`"
+    for key, recorded in (("settings", _settings(record)), ("metrics", theirs["metrics"])):
+        if not set(ours[key]) <= set(recorded):
+            return f"the record lacks some of the {key}"
+    if ours["trials"] > theirs["trials"]:
+        return f"the record has only {theirs['trials']} trials"
+    return "" if _same_splits(index, record) else "the record's splits were drawn differently"
+
+
+def _settings(record: dict[str, Any]) -> list[str]:
+    return [str(Setting(**setting)) for setting in record["experiment"]["settings"]]
+
+
+def _same_splits(index: dict[str, Any], record: dict[str, Any]) -> bool:
+    if "splits" not in record:  # version 0.2 stored no splits, but its seeds are these
+        return _fingerprint_of_draws() == _DRAWS_OF_0_2
+    recorded = record["splits"][index["dataset"]]
+    return all(
+        recorded.get(setting, "").split()[: len(checksums)] == checksums
+        for setting, checksums in index["checksums"].items()
+    )
+
+
+def _fingerprint_of_draws() -> str:
+    """Changes if an edit, or another NumPy, draws other rows from the same seed."""
+    classes = np.resize([1, 1, -1], 3000)
+    noisy = Setting(0.7, 50, 50, "pick-a-row", 0.1, 0.1)
+    table = Setting(n_pairs=20, n_items=90, n_answers=20, n_questions=20, wrong_answers=0.1)
+    probes = [
+        (Setting(0.7, 50, 50), TestRows(at_prior=50)),
+        (Setting(0.4, 50, 50, larger_share=0.2), TestRows(0, 10, 50)),
+        (noisy, TestRows(0, 10, 50)),
+        (table, TestRows(at_prior=50)),
+    ]
+    return checksum(b"".join(encode(classes, s, rows, 0, s.key, 0) for s, rows in probes))

@@ -1,0 +1,84 @@
+"""Store each trial's draw as a file, which every method's fit then reads.
+
+A folder of splits holds ``SETTING/TRIAL.json`` for each trial, and ``index.json``, which has the
+experiment's design and each file's checksum. docs/splits.md describes both.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sulearn.arrays import Labels
+from sulearn.atomic import write_text
+from sulearn.experiments.draws import Draw, TestRows, draw_trial, shortage
+from sulearn.experiments.settings import Setting, derive_seed
+from sulearn.supervision import Supervision
+
+
+@dataclass(frozen=True)
+class Split:
+    draw: Draw
+    seed: int  # for a method's own random choices
+
+
+def build_splits(
+    *, labels: str, record: str, splits: str, dataset: str, design: dict[str, Any]
+) -> None:
+    """A draw depends on names alone, so no order or subset of a run changes it."""
+    with np.load(labels) as stored:
+        classes = stored["classes" if design["all_classes"] else "labels"]
+    test_rows, checksums, skipped = TestRows(**design["test_rows"]), {}, {}
+    for name in design["settings"]:
+        setting = Setting.parse(name)
+        if reason := shortage(classes, setting, test_rows):
+            skipped[name] = reason
+            continue
+        Path(splits, name).mkdir(parents=True, exist_ok=True)
+        names = design["seed"], design["experiment"], dataset, setting.key
+        contents = [
+            encode(classes, setting, test_rows, *names, trial) for trial in range(design["trials"])
+        ]
+        for trial, content in enumerate(contents):
+            Path(splits, name, f"{trial}.json").write_bytes(content)
+        checksums[name] = list(map(checksum, contents))
+
+    data = json.loads(Path(record).read_bytes())["content_sha256"]
+    index = {**design, "dataset": dataset, "data": data, "checksums": checksums, "skipped": skipped}
+    Path(splits).mkdir(parents=True, exist_ok=True)
+    write_text(Path(splits, "index.json"), json.dumps(index, indent=1) + "\n")
+
+
+def encode(classes: Labels, setting: Setting, test_rows: TestRows, *names: str | int) -> bytes:
+    """Draw the trial that ``names`` stand for, and return its file's content."""
+    draw = draw_trial(classes, setting, test_rows, derive_seed(*names))
+    arrays = {
+        "train": draw.train,
+        "test": draw.test,
+        "same": draw.known.same,
+        "different": draw.known.different,
+        "unlabeled": draw.known.sample,
+        "train_classes": classes[draw.train],
+        "test_classes": classes[draw.test],
+    }
+    content = {"seed": derive_seed(*names, "fit"), **{k: v.tolist() for k, v in arrays.items()}}
+    return json.dumps(content, separators=(",", ":")).encode()
+
+
+def read_split(path: Path, expected: str) -> Split:
+    """Read a trial's file, which must have the checksum that the index gives it."""
+    if not path.exists() or checksum(content := path.read_bytes()) != expected:
+        raise ValueError(f"{path} is missing or altered. Delete {path.parents[1]}, and run again.")
+    split = json.loads(content)
+    train, test = (np.array(split[part], dtype=np.int64) for part in ("train", "test"))
+    known = Supervision(
+        len(train), same=split["same"], different=split["different"], sample=split["unlabeled"]
+    )
+    return Split(Draw(train, test, known), split["seed"])
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -1,0 +1,117 @@
+"""Splits as files, and when the record's scores count as scores on them."""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sulearn.experiments import borrow, splits
+from sulearn.experiments.draws import TestRows, draw_trial
+from sulearn.experiments.settings import Setting, derive_seed
+
+LABELS = np.resize([1, 1, -1], 900)
+PAIRS, ANSWERS, TOO_LARGE = (
+    Setting(0.7, 9, 9),
+    Setting(n_items=30, n_answers=9),
+    Setting(0.7, 9, 900),
+)
+SETTINGS = [PAIRS, ANSWERS, TOO_LARGE]
+DESIGN = {
+    "experiment": "tiny",
+    "settings": list(map(str, SETTINGS)),
+    "seed": 4,
+    "trials": 3,
+    "test_rows": {"at_prior": 10},
+    "all_classes": False,
+    "protocol": "paper",
+    "flip_labels": False,
+}
+TERMS = {**DESIGN, "su_prior": "km2", "metrics": ["accuracy"]}
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savez("labels.npz", labels=LABELS)
+    Path("data.json").write_text('{"content_sha256": "abc"}')
+    files = {"labels": "labels.npz", "record": "data.json", "splits": "splits"}
+    splits.build_splits(**files, dataset="alpha", design=DESIGN)
+    return json.loads(Path("splits/index.json").read_bytes())
+
+
+@pytest.mark.parametrize("setting", [PAIRS, ANSWERS])
+def test_a_stored_split_is_the_draw_that_its_names_seed(index, setting):
+    stored = splits.read_split(
+        Path(f"splits/{setting}/2.json"), index["checksums"][str(setting)][2]
+    )
+    names = 4, "tiny", "alpha", setting.key, 2
+    draw = draw_trial(LABELS, setting, TestRows(at_prior=10), derive_seed(*names))
+    assert stored.seed == derive_seed(*names, "fit")
+    np.testing.assert_equal([stored.draw.train, stored.draw.test], [draw.train, draw.test])
+    np.testing.assert_equal(vars(stored.draw.known), vars(draw.known))
+    assert list(index["skipped"]) == [str(TOO_LARGE)]
+
+
+def test_the_manuals_lines_load_a_split(index):
+    page = (Path(__file__).parents[2] / "docs/splits.md").read_text(encoding="utf-8")
+    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    code = re.sub(r'results/[^"]*/splits/[^/]*', f"splits/{PAIRS}", code)
+    np.save("features.npy", LABELS[:, np.newaxis])
+    loaded = {}
+    exec(re.sub(r"results/data/\w+/", "", code), loaded)
+    assert loaded["items"].ravel().tolist() == loaded["split"]["train_classes"]
+    assert loaded["test"].ravel().tolist() == loaded["split"]["test_classes"]
+
+
+@pytest.fixture
+def record(index):
+    return {
+        "experiment": {**TERMS, "settings": [asdict(setting) for setting in SETTINGS[::-1]]},
+        "data": {"alpha": {"content_sha256": "abc"}},
+        "splits": {"alpha": {name: " ".join(each) for name, each in index["checksums"].items()}},
+        "versions": {},
+        "code": {"kmeans": "0"},
+        "seconds_per_trial": {"alpha": {"kmeans": 1}},
+        "seconds_by_setting": {"alpha": {"kmeans": [None, 2, 1]}},
+    }
+
+
+def loan(record, **changes):
+    Path("record.json").write_text(json.dumps(record))
+    files = {"splits": "splits", "record": "record.json", "loan": "loan.json"}
+    borrow.match_record(**files, experiment={**TERMS, **changes})
+    return json.loads(Path("loan.json").read_bytes())["methods"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 5},
+        {"trials": 4},
+        {"protocol": "leak_free"},
+        {"su_prior": "given"},
+        {"flip_labels": True},
+        {"test_rows": {"at_prior": 11}},
+        {"metrics": ["accuracy", "auc"]},
+        {"settings": [str(Setting(0.6, 9, 9))]},
+    ],
+)
+def test_nothing_is_borrowed_on_other_terms(record, change):
+    assert loan(record, trials=2)["kmeans"]["seconds_by_setting"] == [1, 2, None]
+    assert not loan(record, **change)
+
+
+def test_nothing_is_borrowed_for_other_data_or_splits(record):
+    assert not loan({**record, "data": {"alpha": {"content_sha256": "other"}}})
+    record["splits"]["alpha"][str(PAIRS)] = record["splits"]["alpha"][str(ANSWERS)]
+    assert not loan(record)
+
+
+def test_a_record_without_splits_lends_only_while_the_draws_are_its_own(record, monkeypatch):
+    del record["splits"]
+    assert loan(record)
+    monkeypatch.setattr(np.random, "default_rng", lambda s: np.random.Generator(np.random.SFC64(s)))
+    assert not loan(record)
