@@ -66,6 +66,7 @@ nav:
       - Performance: docs/performance.md
   - Run experiments:
       - The workflow: docs/workflow.md
+      - The splits: docs/splits.md
       - Configuration: config/README.md
       - Your own method: docs/extending.md
       - Tables and figures: docs/outputs.md
