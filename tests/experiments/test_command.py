@@ -37,10 +37,7 @@ def run(tmp_path):
 def test_a_command_gets_the_rows_and_pairs_exactly_and_nothing_else(run, tmp_path):
     command = "cp -r {split} kept; echo {seed} {n_classes} > given"
     run(command, ANSWERS, scales_itself=True, needs_classes=True)
-    files = {
-        path.name: pd.read_csv(path, engine="pyarrow")
-        for path in tmp_path.glob("kept/*")
-    }
+    files = {path.name: pd.read_csv(path, engine="pyarrow") for path in tmp_path.glob("kept/*")}
     assert files.keys() == {"items.csv", "test.csv", "pairs.csv"}
     np.testing.assert_array_equal(files["items.csv"], FEATURES[run.draw.train])
     np.testing.assert_array_equal(files["test.csv"], FEATURES[run.draw.test])
