@@ -5,7 +5,7 @@ VENV_PYTHON := .venv/bin/python
 SNAKEMAKE := $(VENV_PYTHON) -m snakemake --cores $(CORES)
 INSTALLED := .venv/.installed
 
-.PHONY: demo paper test lint docs install record lock
+.PHONY: demo paper test lint docs install install-models test-lowest record lock
 
 demo: $(INSTALLED)
 	rm -f results/demo-summary.txt
@@ -29,6 +29,18 @@ docs: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Apart from the lock, since torch can bring gigabytes of CUDA with it.
+install-models: $(INSTALLED)
+	$(VENV_PYTHON) -m pip install --quiet --constraint requirements.lock torch==2.13.0 \
+		sentence-transformers==6.3.0 transformers==5.27.1
+
+# Each dependency at the lowest version that pyproject.toml allows. TESTS picks some of the tests.
+test-lowest:
+	uv venv --quiet --clear --python $(PYTHON) .venv/lowest
+	uv pip compile --quiet --python .venv/lowest --resolution lowest-direct pyproject.toml --output-file .venv/lowest/pins.txt
+	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/pins.txt --editable ".[dev]"
+	.venv/lowest/bin/python -m pytest --numprocesses $(CORES) --dist loadfile $(TESTS)
+
 $(INSTALLED): requirements.lock pyproject.toml
 	@$(PYTHON) -c "import sys; sys.exit('sulearn needs Python 3.11 or later: make PYTHON=python3.11' if sys.version_info < (3, 11) else 0)"
 	$(PYTHON) -m venv .venv
@@ -40,4 +52,4 @@ record: paper
 	$(VENV_PYTHON) -m sulearn.reporting.record
 
 lock:
-	uv pip compile --quiet --universal --no-header --python-version 3.11 --all-extras pyproject.toml --output-file requirements.lock
+	uv pip compile --quiet --universal --no-header --python-version 3.11 --extra dev --extra slurm pyproject.toml --output-file requirements.lock

@@ -44,6 +44,7 @@ nav:
   - Label a table:
       - Tutorial: docs/tutorial.md
       - Asking: docs/asking.md
+      - Texts and photos: docs/texts-and-photos.md
       - The command line: docs/command-line.md
       - Files: docs/files.md
       - Checks without labels: docs/checks.md

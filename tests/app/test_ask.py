@@ -35,10 +35,10 @@ def test_batches_show_both_records_and_never_repeat_an_open_question(sulearn):
     assert sulearn(f"{ASK} q.csv --batch 6 --show size").status == 0
     assert "12 empty rows" in sulearn(f"{ASK} q.csv --batch 6 --show size").out
     header, *rows = rows_of("q.csv")
-    assert header == ["first", "second", "same", "first: size", "second: size"]
+    assert header == ["first", "second", "same", "first: size", "second: size", "exact ids"]
     assert len({frozenset(row[:2]) for row in rows}) == len(rows) == 12
     size = {row[0]: row[1] for row in rows_of("items.csv")}
-    assert all(row[2:] == ["", size[row[0]], size[row[1]]] for row in rows)
+    assert all(row[2:5] == ["", size[row[0]], size[row[1]]] for row in rows)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_workbook_keeps_its_notes_formulas_and_sheets(sulearn, refusal):
     sulearn(f"{ASK} q.xlsx --batch 4")
     book = openpyxl.load_workbook("q.xlsx")
     sheet = book.active
-    sheet["C2"], sheet["C3"], sheet["I1"], sheet["I2"] = "yes", False, "my note", "=D2-E2"
+    sheet["C2"], sheet["C3"], sheet["J1"], sheet["J2"] = "yes", False, "my note", "=D2-E2"
     sheet["C2"].comment = openpyxl.comments.Comment("looked twice", "me")
     book.create_sheet("plan", 0)["A1"] = "Finish by Friday"
     book.save("q.xlsx")
@@ -86,7 +86,7 @@ def test_a_workbook_keeps_its_notes_formulas_and_sheets(sulearn, refusal):
 
     sheet["C4"] = '=IF(D4=E4, "yes", "no")'
     book.save("q.xlsx")
-    assert "formula in C4" in refusal(f"{ASK} q.xlsx --batch 1")
+    assert "row 4, column 'same', has a formula with no saved" in refusal(f"{ASK} q.xlsx --batch 1")
 
 
 def test_no_spreadsheet_would_run_a_records_text(sulearn):

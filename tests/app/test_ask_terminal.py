@@ -3,6 +3,7 @@
 import re
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pyte
 import pytest
 from rich.cells import cell_len
 
+from sulearn.app.asking.keys import Keys
 from sulearn.app.asking.screen import record_lines
 
 
@@ -54,7 +56,7 @@ def write_items(n):
 
 
 def saved():
-    return [line.split(",") for line in Path("q.csv").read_text().splitlines()[1:]]
+    return [line.split(",")[:3] for line in Path("q.csv").read_text().splitlines()[1:]]
 
 
 def test_a_kill_loses_no_answer_and_the_command_resumes(sit):
@@ -89,6 +91,51 @@ def test_a_kill_loses_no_answer_and_the_command_resumes(sit):
     assert sitting.process.wait() == 0
     assert saved() == [*expected, ["p38", "p39", "no"]]
     assert set(pair) not in [set(row[:2]) for row in saved()]
+
+
+def test_a_typed_word_is_one_answer_or_none(sit):
+    write_items(40)
+    sitting = sit()
+    first = sitting.question()
+    second = sitting.press("yes\r", first, "Saved {}: same")
+    sitting.process.send("done\r")
+    sitting.process.expect("q.csv holds 1 answer")
+    assert saved() == [[*first, "yes"]] != [[*second, "yes"]]
+    assert Path("q.csv").read_text().startswith("first,second,same,first: size,second: size,")
+
+
+@pytest.mark.parametrize("is_pasted", [False, True])
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("yes\n", "same"),
+        ("No\n", "different"),
+        ("y\nn\n", "same different"),
+        ("same\ndifferent\n", "same different"),
+        ("skip\n", "skip"),
+        ("s\nunsure\n", "same skip"),
+        ("s\nd\nundo\n", "same"),
+        ("not sure\n", "skip"),
+        ("done\n", "stop"),
+        ("stop\n", "stop"),
+        ("nah\n", ""),
+        ("yes", ""),
+    ],
+)
+def test_a_word_does_one_thing_at_any_speed(typed, expected, is_pasted):
+    done = []
+
+    def act(action):
+        if action == "undo":
+            return partial(done.extend, [done.pop()] if done else [])
+        done.append(action)
+        return done.pop
+
+    keys = Keys(act)
+    for line in typed.splitlines(keepends=True):
+        for place, key in enumerate(line):
+            keys.enter() if key == "\n" else keys.press(key, is_seen=not (is_pasted and place))
+    assert done == expected.split()
 
 
 def test_it_ends_when_no_pair_is_left(sit):

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -148,7 +149,8 @@ def test_random_pairs_are_reported(sulearn):
 )
 def test_mistakes(refusal, options, message):
     read("answers.csv").head(9).to_csv("some.csv", index=False)
-    assert message in refusal(f"{FIT} {options}")
+    others = re.sub(rf" {options.split()[0]} \S+", "", FIT)
+    assert message in refusal(f"{others} {options}")
     assert not Path("new").exists()
 
 

@@ -56,7 +56,7 @@ def checked(fit, **findings):
 
 
 def page_of(fit, folder):
-    write_fit_page(fit, [TAG], folder / "page.html")
+    write_fit_page(fit, [TAG], "sulearn ask", folder / "page.html")
     return Path(folder / "page.html").read_text("utf-8")
 
 
@@ -101,7 +101,7 @@ def test_a_column_that_every_pair_shares_comes_first(fit):
     fit = checked(fit, shared_columns=[SharedColumn("a b; rm", 1.0, 0.5)])
     verdict = judge(fit)
     assert verdict.headline.startswith("Check how the pairs were made")
-    assert next_steps(fit, verdict)[0].command == "--ignore 'a b; rm'"
+    assert next_steps(fit, verdict, "")[0].command == "--ignore 'a b; rm'"
 
 
 def test_a_large_tables_map_shows_its_rare_class():

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from sulearn.app.commands import progress
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.app.commands.main import main
+from sulearn.features import progress
 
 FIT = "fit items.csv --pairs pairs.csv --id tag --model"
 PREDICT = "predict model items.csv --output"

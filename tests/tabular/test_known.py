@@ -12,11 +12,11 @@ POSITIONS = [[0, 1], [1, 4], [2, 3]]
 
 @pytest.fixture
 def pairs_from(items_from, write):
-    index = items_from(ITEMS).index
+    items = items_from(ITEMS)
 
     def pairs_from(content, name="pairs.csv", columns=None, answer=None, **options):
         path, options = write(content, name), ReadOptions(**options)
-        return read_known(index, path, options=options, pair_columns=columns, answer=answer)
+        return read_known(items, [path], options=options, pair_columns=columns, answer=answer)
 
     return pairs_from
 
@@ -24,10 +24,11 @@ def pairs_from(items_from, write):
 @pytest.fixture
 def known_from(items_from, write):
     """Read files about items whose ids are 1 to 40, as the numbers of groups might be."""
-    index = items_from("id,x\n" + "".join(f"{i},{i * i}\n" for i in range(1, 41))).index
+    items = items_from("id,x\n" + "".join(f"{i},{i * i}\n" for i in range(1, 41)))
 
     def known_from(**contents):
-        return read_known(index, **{k: write(text, f"{k}.csv") for k, text in contents.items()})
+        paths = {k: write(text, f"{k}.csv") for k, text in contents.items()}
+        return read_known(items, [paths.pop("pairs")] if "pairs" in paths else [], **paths)
 
     return known_from
 
@@ -138,23 +139,23 @@ def test_doubtful_answers_are_refused(pairs_from):
 
 
 def test_the_file_of_sulearn_ask(items_from, write):
-    index = items_from("id,x\n1,5\n2,7\n=3,9\n").index
+    items = items_from("id,x\n1,1\n2,2\n=3,0\n")
     header = "first,second,same,first: x,second: x,first: smoker,notes\n"
-    rows = "1,2,yes,1,2,no,\n2,'=3,no,2,2,no,different\n1,2,unsure,1,1,no,\n1,'=3,,1,2,yes,\n"
-    answers = read_answers(write(header + rows), index, ReadOptions())
+    rows = "1,2,yes,1,2,no,\n2,'=3,no,2,0,no,different\n1,2,unsure,1,2,no,\n1,'=3,,1,0,yes,\n"
+    answers = read_answers(write(header + rows), items, ReadOptions())
     assert answers.pairs.tolist() == [[0, 1], [1, 2], [0, 1], [0, 2]]
     assert answers.verdicts.tolist() == [SAME, DIFFERENT, UNSURE, BLANK]
-    assert read_answers(write(header), index, ReadOptions()).pairs.shape == (0, 2)
+    assert read_answers(write(header), items, ReadOptions()).pairs.shape == (0, 2)
 
 
 def test_answers_survive_a_spreadsheet_that_drops_zeros(items_from, write):
-    index = items_from("id,x\n001,5\n002,7\n03,9\n003,1\n").index
+    items = items_from("id,x\n001,5\n002,7\n03,9\n003,1\n")
     with pytest.warns(UserWarning, match="'1' is read as '001'"):
-        answers = read_answers(write("first,second,same\n1,2,no\n"), index, ReadOptions())
+        answers = read_answers(write("first,second,same\n1,2,no\n"), items, ReadOptions())
     assert answers.pairs.tolist() == [[0, 1]]
     for content in ("first,second,same\n1,3,no\n", "first,second\n1,2\n"):
         with pytest.raises(ValueError, match="ids that are not in"):
-            read_answers(write(content), index, ReadOptions())
+            read_answers(write(content), items, ReadOptions())
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The files in version1/ were fitted on the synthetic example. They must load for good."""
+"""The files in version1/ and version2/ were fitted on synthetic data. They must load for good."""
 
 import io
 import json
@@ -13,6 +13,7 @@ import pytest
 from sulearn.tabular.model_file import load_model, save_model
 
 VERSION_1 = Path(__file__).parent / "version1"
+VERSION_2 = Path(__file__).parent / "version2"
 ITEMS = VERSION_1 / "items.csv"
 MODEL = VERSION_1 / "pair-likelihood.sulearn"
 
@@ -43,6 +44,21 @@ def test_version_1_still_predicts_the_same(method):
     expected = pd.read_csv(VERSION_1 / f"{method}.csv", dtype={"tag": str})
     predictions = load_model(VERSION_1 / f"{method}.sulearn").predict(ITEMS)
     pd.testing.assert_frame_equal(predictions, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["pair-likelihood", "hashed-text"])
+def test_version_2_still_predicts_the_same_even_once_saved_again(name, tmp_path):
+    model, expected = load_model(VERSION_2 / f"{name}.sulearn"), VERSION_2 / f"{name}.csv"
+    save_model(model, tmp_path / "copy")
+    for each in (model, load_model(tmp_path / "copy")):
+        predictions = each.predict(VERSION_2 / "items.parquet")
+        pd.testing.assert_frame_equal(predictions, pd.read_csv(expected), rtol=1e-5)
+
+
+def test_version_2_stops_at_durations_in_another_unit():
+    items = pd.read_parquet(VERSION_2 / "items.parquet").head(2).astype({"bake": "timedelta64[s]"})
+    with pytest.raises(ValueError, match=r"'bake' in another unit .* Fit it again"):
+        load_model(VERSION_2 / "pair-likelihood.sulearn").predict(items)
 
 
 @each_method
@@ -113,8 +129,8 @@ def test_a_changed_byte_is_refused_or_harmless(write):
 
 
 def test_a_newer_format_is_refused(write):
-    newer = json.dumps({"format": "sulearn-model", "version": 3})
-    with pytest.raises(ValueError, match=r"format 3, newer .* Upgrade"):
+    newer = json.dumps({"format": "sulearn-model", "version": 4})
+    with pytest.raises(ValueError, match=r"format 4, newer .* Upgrade"):
         load_model(write(archive_with({"model.json": newer})))
 
 

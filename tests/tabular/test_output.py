@@ -1,4 +1,5 @@
 import resource
+import warnings
 
 import pandas as pd
 import pytest
@@ -6,10 +7,15 @@ import pytest
 from sulearn.tabular.files import read_table
 from sulearn.tabular.model_file import save_model
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.output import check_output, write_table
+from sulearn.tabular.output import write_table
+from sulearn.tabular.replacing import check_output
 
 TWO = pd.DataFrame({"id": ["a", "007"], "label": [1, -1], "probability": [0.75, 0.25]})
 NAMED = pd.DataFrame({"id": ["a"], "label": ["x"], "confidence": [1.0], "probability_x": [1.0]})
+THREE = pd.DataFrame(
+    [["a", "x", 0.7, 0.2, 0.7, 0.1], ["b", "=y", 0.5, 0.5, 1e-9, 0.5]],
+    columns=["id", "label", "confidence", "probability_=y", "probability_x", "probability_z"],
+)
 
 each_format = pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])
 
@@ -24,6 +30,28 @@ def test_only_earlier_labels_are_replaced(tmp_path, suffix):
         write_table(theirs, path)
         with pytest.raises(ValueError, match="--overwrite"):
             check_output(path, "labels")
+    check_output(path, "labels", overwrite=True)
+
+
+@each_format
+@pytest.mark.parametrize(
+    ("ours", "edit"),
+    [
+        (TWO, {"label": [1, 1]}),
+        (TWO, {"label": [1, None]}),
+        (THREE, {"label": ["=y", "=y"]}),
+        (THREE, {"label": ["x", "my own class"]}),
+        (THREE, {"confidence": [0.7, 1.0]}),
+    ],
+)
+def test_labels_that_were_corrected_by_hand_are_kept(tmp_path, suffix, ours, edit):
+    path = tmp_path / f"out{suffix}"
+    with warnings.catch_warnings(action="ignore"):
+        write_table(ours, path)
+        check_output(path, "labels")
+        write_table(ours.assign(**edit), path)
+    with pytest.raises(ValueError, match="edited by hand: the label in row"):
+        check_output(path, "labels")
     check_output(path, "labels", overwrite=True)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.features.durations import read_seconds
 
 # Spreadsheets count days from here, so a date that lost its format keeps its value.
 _DAY_ZERO = pd.Timestamp("1899-12-30", tz="UTC").as_unit("s")
@@ -24,10 +25,19 @@ def as_numbers(cells: pd.Series) -> Vector:
     return numbers
 
 
+def as_seconds(cells: pd.Series) -> Vector:
+    """Return durations in seconds and times of day in seconds since midnight, with NaN for gaps."""
+    if cells.dtype.kind == "m":
+        return as_numbers(cells)
+    seconds = read_seconds(cells.astype(object).map(str, na_action="ignore").astype("string"))
+    _refuse(cells, np.isnan(seconds) & cells.notna(), "a duration or a time such as 14:30:00")
+    return seconds
+
+
 def as_days(cells: pd.Series) -> Vector:
     """Return days since 1899-12-30, with NaN for gaps. A time without a zone counts as UTC."""
-    if isinstance(cells.dtype, pd.PeriodDtype):
-        cells = cells.dt.to_timestamp()
+    if pd.api.types.infer_dtype(cells) == "period":
+        cells = pd.to_datetime(cells.map(lambda period: period.start_time, na_action="ignore"))
     written = cells if pd.api.types.is_datetime64_any_dtype(cells) else cells.astype("string")
     moments = pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True)
     _refuse(cells, moments.isna() & cells.notna(), "a date such as 2024-01-31")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.features.cells import as_days, as_numbers, as_strings, as_vectors
+from sulearn.features.cells import as_days, as_numbers, as_seconds, as_strings, as_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,13 @@ class Date(Number):
 
     kind = "date"
     read = staticmethod(as_days)
+
+
+class Duration(Number):
+    """A number of seconds. A time of day counts them from midnight."""
+
+    kind = "duration"
+    read = staticmethod(as_seconds)
 
 
 @dataclass(frozen=True, eq=False)

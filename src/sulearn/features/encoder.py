@@ -13,7 +13,7 @@ from sulearn.arrays import Features, Matrix
 from sulearn.errors import UnusableDataError
 from sulearn.features.columns import Column
 from sulearn.features.encoding import Encoding, with_columns
-from sulearn.features.kinds import learn_column
+from sulearn.features.kinds import Settings, learn_column
 from sulearn.features.progress import log_share
 
 MAX_FEATURES = 5_000
@@ -22,7 +22,7 @@ _LISTED = 5
 
 
 class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
-    """Encode a frame's numbers, dates, categories, prose and lists as finite, unscaled features.
+    """Encode a frame's numbers, times, categories, prose, pictures and lists as unscaled features.
 
     Names, codes, row numbers and constants are left out. The encoder keeps no row and no word of
     prose, but it does keep the names of categories. It is a scikit-learn transformer.
@@ -31,9 +31,15 @@ class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
     ----------
     categorical, text, ignore : collections of column names
         Columns to read as categories, to read as prose, and to leave out.
+    image : collection of column names
+        Columns that hold the paths of pictures. One of ``Path`` objects needn't be named.
     text_model : str, optional
         A sentence-embedding model for prose: a name on the Hugging Face hub, or a folder. It needs
         the ``text`` extra. By default words are hashed, which needs no download.
+    image_model : str, optional
+        Likewise for pictures, with the ``images`` extra. By default, facebook/dinov2-small.
+    min_frequency : int, default=1
+        A category in fewer rows gets no feature, and its name is not kept. ``sulearn fit`` uses 2.
 
     Attributes
     ----------
@@ -58,16 +64,22 @@ class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
         categorical: Collection[Hashable] = (),
         text: Collection[Hashable] = (),
         ignore: Collection[Hashable] = (),
+        image: Collection[Hashable] = (),
         text_model: str | None = None,
+        image_model: str | None = None,
+        min_frequency: int = 1,
     ) -> None:
         self.categorical = categorical
         self.text = text
         self.ignore = ignore
+        self.image = image
         self.text_model = text_model
+        self.image_model = image_model
+        self.min_frequency = min_frequency
 
     def fit(self, X: Features, y: Any = None) -> Self:
         """Decide what each column of a pandas or polars frame holds. ``y`` is ignored."""
-        kinds = {"category": self.categorical, "text": self.text}
+        kinds = {"category": self.categorical, "text": self.text, "picture": self.image}
         told = {name: kind for kind, names in kinds.items() for name in _listed(names)}
         ignored = _listed(self.ignore)
         frame = with_columns(X, [*told, *ignored])
@@ -75,9 +87,10 @@ class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
         self.n_features_in_ = frame.shape[1]
         self.feature_names_in_ = np.array(list(map(str, frame.columns)), dtype=object)
         self.columns_, self.left_out_ = [], dict.fromkeys(ignored, "ignored, as asked")
+        settings = Settings(self.text_model, self.image_model, self.min_frequency)
         for n_done, (name, cells) in enumerate(frame.items(), start=1):
             if name not in self.left_out_:
-                learned = learn_column(cells, told.get(name), self.text_model)
+                learned = learn_column(cells, told.get(name), settings)
                 if isinstance(learned, Column):
                     self.columns_.append(learned)
                 else:
@@ -116,7 +129,8 @@ class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
             reasons = [f"{name!r}: {why}" for name, why in self.left_out_.items()][:_LISTED]
             raise UnusableDataError(
                 f"There is no column to learn from ({'; '.join(reasons) or 'none is left'}). "
-                "If one holds prose or categories, say so with --text or --categorical."
+                "If one holds prose, pictures or categories, say so with --text, --image or "
+                "--categorical."
             )
         if self.n_features_ > MAX_FEATURES:
             widest = max(self.columns_, key=lambda column: column.width)

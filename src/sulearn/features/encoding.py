@@ -4,7 +4,7 @@ This needs no scikit-learn, whose import would take longer than a small ``sulear
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import accumulate, pairwise
 from typing import Any, Self
 
@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from sulearn.arrays import Features, Matrix
-from sulearn.features.columns import Category, Column, Date, Number, Vectors
-from sulearn.features.embedded_text import EmbeddedText
+from sulearn.features.columns import Category, Column, Date, Duration, Number, Vectors
+from sulearn.features.embedded import Embedded, EmbeddedPicture, EmbeddedText
 from sulearn.features.frames import as_frame
 from sulearn.features.hashed_text import HashedText
 
@@ -21,10 +21,12 @@ _LISTED = 5
 _STORED: dict[str, type[Column]] = {
     "number": Number,
     "date": Date,
+    "duration": Duration,
     "category": Category,
     "vector": Vectors,
     "hashed-text": HashedText,
     "embedded-text": EmbeddedText,
+    "embedded-picture": EmbeddedPicture,
 }
 
 
@@ -43,7 +45,7 @@ class Encoding:
         return features
 
     def unseen(self, frame: Features) -> dict[Hashable, int]:
-        """Count, for each column that has some, the cells whose category is new."""
+        """Count, for each column that has some, the cells whose category has no feature."""
         frame = with_columns(frame, ())
         categories = (column for column in self.columns_ if isinstance(column, Category))
         counts = {c.name: int(np.sum(c.find(frame[c.name]) < 0)) for c in categories}
@@ -51,10 +53,11 @@ class Encoding:
 
     def move_text_model(self, text_model: str) -> None:
         """Look for the fitted text model under another name, or in another folder."""
-        self.columns_ = [
-            replace(column, model=str(text_model)) if isinstance(column, EmbeddedText) else column
-            for column in self.columns_
-        ]
+        self._move(EmbeddedText, text_model)
+
+    def move_image_model(self, image_model: str) -> None:
+        """Likewise, for the model of pictures."""
+        self._move(EmbeddedPicture, image_model)
 
     @property
     def n_features_(self) -> int:
@@ -116,6 +119,9 @@ class Encoding:
             return cls.of_columns(columns)
         except (KeyError, TypeError) as error:
             raise ValueError(f"The list of columns is incomplete or invalid: {error}.") from error
+
+    def _move(self, kind: type[Embedded], model: str) -> None:
+        self.columns_ = [c.moved_to(model) if isinstance(c, kind) else c for c in self.columns_]
 
     def _for_each_feature(self, attribute: str, dtype: type) -> np.ndarray:
         values: np.ndarray = np.fromiter(

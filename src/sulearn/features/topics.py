@@ -1,4 +1,4 @@
-"""Describe a text's vector by the clusters of texts that it lies among.
+"""Describe the vector of a text, or of a picture, by the clusters that it lies among.
 
 A class of texts is often several tight topics, which no plane parts from the rest. Features that
 say which topic a text is in let one paired text speak for all of its topic.

@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 
 from sulearn.arrays import Indices
+from sulearn.tabular.asked import is_asked_header, locate_asked
 from sulearn.tabular.files import read_table
-from sulearn.tabular.ids import IdIndex
+from sulearn.tabular.ids import UNKNOWN
+from sulearn.tabular.items import Items
 from sulearn.tabular.listings import Listing, names_a_pair, read_listing
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.record_values import SIDES
 from sulearn.tabular.spelling import category_key, name_key, quote
 from sulearn.tabular.table import Table
 
 SAME, DIFFERENT, UNSURE, BLANK = 1, 0, -1, -2
+GONE = -3  # an item of the pair is no longer among the items
 UNSURE_WORDS = ("unsure", "not sure", "don't know", "maybe", "skip", "?", "n/a", "na", "#n/a")
 
 _YES_OR_NO = {
@@ -47,7 +51,7 @@ class Answers:
     Attributes
     ----------
     pairs : int array of shape (n_rows, 2), the items' positions
-    verdicts : SAME, DIFFERENT, UNSURE or BLANK for each row; SAME if the file has no answers
+    verdicts : SAME, DIFFERENT, UNSURE, BLANK or GONE for each row; SAME if the file has no answers
     answer_column : its name, or None
     headings : the rows above the first pair, as text
     """
@@ -61,16 +65,19 @@ class Answers:
 
 def read_answers(
     path: Path,
-    items: IdIndex,
+    items: Items,
     options: ReadOptions,
     columns: Sequence[str] | None = None,
     answer: str | None = None,
+    skip_unknown: bool = False,
 ) -> Answers:
     """Read pairs from the two named ``columns``, or else from the two that hold items' ids."""
     if stated := bool(columns):
         listing = Listing(read_table(path, columns or (), options), [], {})
     else:
-        listing = read_listing(path, items, options, n_ids=2, sheet_option=f"{options.prefix}sheet")
+        listing = read_listing(
+            path, items.index, options, n_ids=2, sheet_option=f"{options.prefix}sheet"
+        )
     table = listing.table
     answer = answer or ("same" if table.matches("same") else None)
     position = None if answer is None else table.position(answer)
@@ -79,7 +86,7 @@ def read_answers(
     id_columns = (
         list(map(table.position, columns))
         if columns
-        else _id_columns(listing, items.column, position)
+        else _id_columns(listing, items.id_column, position)
     )
 
     if position is None:
@@ -88,8 +95,14 @@ def read_answers(
         verdicts = np.full(len(table), SAME)
     else:
         verdicts = _read_verdicts(table, position)
-    # Answers are typed into a spreadsheet, which drops the zeros when it saves a CSV file.
-    pairs = items.look_up(table, id_columns, mend_zeros=answer is not None)
+    if is_asked_header(table.names) and {name_key(table.names[j]) for j in id_columns} == set(
+        SIDES
+    ):
+        pairs = locate_asked(table, items, skip_unknown)
+    else:
+        # Answers are typed into a spreadsheet, which drops the zeros when it saves a CSV file.
+        pairs = items.index.look_up(table, id_columns, skip_unknown, mend_zeros=answer is not None)
+    verdicts = np.where((pairs == UNKNOWN).any(axis=1), GONE, verdicts)
     return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings)
 
 
@@ -158,6 +171,7 @@ def _refuse_answers(listing: Listing, position: int, stated: bool) -> None:
 
 
 def _read_verdicts(table: Table, position: int) -> Indices:
+    table.require_saved([position])
     keys, name = _keys(table, position), table.names[position]
     where = f"{table.source}, column {quote(name)},"
     if _OPPOSITE_NAME.search(name_key(name)) and keys.isin(_YES_OR_NO).any():

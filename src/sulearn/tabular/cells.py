@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -30,9 +31,7 @@ def series_cells(series: pd.Series) -> pa.Array:
     """Return a data frame's column."""
     with suppress(pa.ArrowException):
         if series.dtype != object or series.map(pd.api.types.is_list_like).any():
-            cells = pa.array(series, from_pandas=True)
-            if not isinstance(cells.type, pa.ExtensionType):  # periods would be their ordinals
-                return cells
+            return pa.array(series, from_pandas=True)
     return mixed_cells(series.tolist())
 
 
@@ -58,6 +57,11 @@ def spell_out(cells: Cells) -> Cells:
         cells = pc.if_else(pc.is_nan(cells), None, cells)
         with suppress(pa.ArrowInvalid):  # or else a long id would get an exponent
             cells = cells.cast(pa.int64())
+    elif pa.types.is_duration(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
+        # A cast would give what is stored: ticks, the ordinals of periods, the bytes of UUIDs.
+        is_pandas = getattr(cells.type, "extension_name", "").startswith("pandas.")
+        values = cells.to_pandas() if is_pandas else cells.to_pylist()
+        cells = pa.array(map(_spell, values), pa.large_string())
     elif holds_vectors(cells.type):
         lengths = pc.list_value_length(cells).cast(pa.string())
         cells = pc.binary_join_element_wise("[", lengths, " numbers]", "")
@@ -73,4 +77,7 @@ def _spell(value: Any) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))  # a workbook holds the id 7 as 7.0
+    if isinstance(value, timedelta):  # 0:29:10 and -0:29:10, whichever library made it
+        span = timedelta(seconds=value.total_seconds())
+        return f"-{-span}" if timedelta(-1) < span < timedelta() else str(span)
     return str(value)

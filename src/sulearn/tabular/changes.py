@@ -35,6 +35,7 @@ class ColumnSummary:
     gaps : the share of its cells that were gaps
     sizes : quantiles of a number column's absolute values but zero, to two digits; or none
     whole : whether its numbers were all whole
+    ticks : whether they may be durations or periods, read as the whole numbers that a file stores
     """
 
     unit: str = ""
@@ -42,6 +43,7 @@ class ColumnSummary:
     gaps: float = 1.0
     sizes: tuple[float, ...] = ()
     whole: bool = False
+    ticks: bool = False
 
     def __post_init__(self) -> None:
         sound = len(self.sizes) in (0, len(_LEVELS)) and all(size > 0 for size in self.sizes)

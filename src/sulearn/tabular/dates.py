@@ -16,6 +16,12 @@ SHOWS_ORDER = (rf"^{_PAST_TWELVE}[-/]\d\d?[-/]\d", rf"^\d\d?[-/]{_PAST_TWELVE}[-
 DOUBTFUL_DATE = "|".join(rf"^0?{a}[-/]0?{b}[-/]\d" for a, b in permutations(range(1, 13), 2))
 
 _ISO = r"\d{4}-\d\d-\d\d"
+_MONTHS = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|"
+    "(nov|dec)(ember)?"
+)
+_YEAR = r"(19|20)\d\d"
+_PERIOD = rf"(?i:{_YEAR}(-0[1-9]|-1[0-2]|-?q[1-4])|({_MONTHS})[- ]{_YEAR}|{_YEAR}-\d\d-\d\d/{_ISO})"
 _SPELLED = (
     r"(?:\d{1,4}[-/]\d\d?[-/]\d{1,4}|\d\d?\. ?\d\d?\. ?\d{4}|\d{2,4}\.\d\d\.\d\d"
     r"|\d\d?[-. ]+[A-Za-z]{3,9}[-., ]+\d{2,4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4})(?:,? .*)?"
@@ -26,10 +32,13 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
 def read_dates(text: pd.Series, order: str) -> tuple[Vector, None]:
-    """Return each cell in days, or NaN, and no units. A time without a zone counts as UTC."""
+    """Return each cell in days, or NaN, and no units. A period counts from its start."""
     days = np.full(len(text), np.nan)
     iso = text.str.match(_ISO).to_numpy(bool)
     days[iso] = in_days(text[iso], "ISO8601")
+    if (periods := np.isnan(days) & text.str.fullmatch(_PERIOD).to_numpy(bool)).any():
+        codes, distinct = pd.factorize(text[periods])
+        days[periods] = in_days(pd.Series(map(_start_of, distinct)))[codes]
     spelled = np.isnan(days) & text.str.fullmatch(_SPELLED).to_numpy(bool)
     dotted = text.str.match(r"\d\d?\. ?\d").to_numpy(bool)  # only ever written day first
     for rows, its_order in ((spelled & dotted, "day-first"), (spelled & ~dotted, order)):
@@ -47,6 +56,14 @@ def in_days(moments: pd.Series, layout: str | None = None) -> Vector:
 
 def from_days(days: Vector) -> np.ndarray:
     return _DAY_ZERO + np.round(days * 86_400).astype("timedelta64[s]")
+
+
+def _start_of(period: str) -> pd.Timestamp:
+    """Read a month, a quarter or, as pandas writes one, a week."""
+    try:
+        return pd.Period(period.partition("/")[0]).start_time
+    except ValueError:
+        return pd.NaT
 
 
 def _read_spelled(text: pd.Series, order: str) -> Vector:

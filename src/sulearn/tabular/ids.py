@@ -1,5 +1,6 @@
 """Ids, which are text: reading them, looking them up, and what can be wrong with them."""
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
@@ -10,17 +11,27 @@ import pandas as pd
 
 from sulearn.arrays import Indices
 from sulearn.tabular import limits
-from sulearn.tabular.spelling import quote, some
+from sulearn.tabular.spelling import count, quote, some
 from sulearn.tabular.table import Table
 
 UNKNOWN = -1
 
 _LISTED = 5
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d |-?\d+ days?,? )?\d\d?:\d\d:\d\d[\d.:+Z-]*")
+# Arrow, pandas and Python each write the same moment or duration in their own way.
+_PADDINGS = {
+    r"\.0+\b|\.0+(?=Z)|(\.\d*[1-9])0+(?!\d)": r"\1",
+    r"Z$": "+0000",
+    r"([+-]\d\d):(\d\d)$": r"\1\2",
+    r"^0 days 0?| days?,? 0?(?=\d)": " ",
+    r"^ | 00:00:00(?=$|[+-])": "",
+}
 _composed = partial(unicodedata.normalize, "NFC")
 
 
 def read_ids(table: Table, id_column: str) -> pd.Series:
     """Return the ids under their row numbers. None may be empty."""
+    table.require_saved([table.position(id_column)])
     ids = table.text(table.position(id_column)).set_axis(table.row_numbers)
     if len(rows := ids.index[ids == ""]):
         raise ValueError(
@@ -79,33 +90,53 @@ class IdIndex:
         """Return each id's position among the items, or ``UNKNOWN``."""
         return np.fromiter((self._find(_composed(text)) for text in ids), int)
 
-    def look_up(self, table: Table, columns: Sequence[int], mend_zeros: bool = False) -> Indices:
-        """Return the positions of the ids in some of a table's columns, or name the unknown.
+    def look_up(
+        self, table: Table, columns: Sequence[int], skip_unknown: bool, mend_zeros: bool = False
+    ) -> Indices:
+        """Return the positions of the ids in some of a table's columns, and report the unknown."""
+        ids = self.read(table, columns)
+        positions = self.find_padded(ids.ravel(), table.source, mend_zeros).reshape(ids.shape)
+        self.report_unknown(table, ids, positions == UNKNOWN, skip_unknown)
+        return positions
 
-        With ``mend_zeros``, a 7 that is no id stands for the only one like 007.
-        """
-        ids = [table.text(column).tolist() for column in columns]
-        positions = np.column_stack([self.find(column) for column in ids])
-        if mend_zeros and (lost := np.argwhere(positions == UNKNOWN)).size:
+    @staticmethod
+    def read(table: Table, columns: Sequence[int]) -> np.ndarray:
+        table.require_saved(columns)
+        return np.column_stack([table.text(column).to_numpy(object) for column in columns])
+
+    def find_padded(self, ids: np.ndarray, source: str, where: np.ndarray | bool) -> Indices:
+        """Find ids; in the places marked, a 7 that is no id stands for the only one like 007."""
+        positions = self.find(ids)
+        if (lost := np.flatnonzero((positions == UNKNOWN) & where)).size:
             bare = _unique_keys(str(int(text)) if text.isdecimal() else text for text in self.ids)
-            positions[tuple(lost.T)] = [bare.get(ids[side][row], UNKNOWN) for row, side in lost]
-            if (positions != UNKNOWN).all():
-                row, side = lost[0]
+            positions[lost] = [bare.get(text, UNKNOWN) for text in ids[lost]]
+            if (mended := lost[positions[lost] != UNKNOWN]).size:
                 warnings.warn(
-                    f"Ids in {table.source} have lost their leading zeros, so "
-                    f"{quote(ids[side][row])} is read as {quote(self.ids[positions[row, side]])}.",
+                    f"Ids in {source} have lost their leading zeros, so {quote(ids[mended[0]])} "
+                    f"is read as {quote(self.ids[positions[mended[0]]])}.",
                     stacklevel=2,
                 )
-        if unknown := [
-            f"{quote(ids[side][row]) if ids[side][row] else 'an empty cell'} "
-            f"(row {table.row_numbers[row]})"
-            for row, side in np.argwhere(positions == UNKNOWN)
-        ]:
-            raise ValueError(
-                f"{table.source} has ids that are not in {self.source}: {some(unknown)}. "
-                f"Ids are compared as text, and the items' look like {quote(self.ids[0])}."
-            )
         return positions
+
+    def report_unknown(
+        self, table: Table, ids: np.ndarray, is_unknown: np.ndarray, skip: bool
+    ) -> None:
+        """Name the marked ids in a warning if their rows are to be skipped, or else in an error."""
+        if not is_unknown.any():
+            return
+        unknown = [
+            f"{quote(ids[row, side]) if ids[row, side] else 'an empty cell'} "
+            f"(row {table.row_numbers[row]})"
+            for row, side in np.argwhere(is_unknown)
+        ]
+        fault = f"{table.source} has ids that are not in {self.source}: {some(unknown)}."
+        if not skip:
+            raise ValueError(
+                f"{fault} Ids are compared as text, and the items' look like {quote(self.ids[0])}. "
+                "Correct them or, if you deleted those items, add --skip-unknown."
+            )
+        rows = count(is_unknown.any(axis=1).sum(), "row")
+        warnings.warn(f"{fault} Skipped {rows}.", stacklevel=2)
 
     def _find(self, text: str) -> int:
         if text in self._exact:
@@ -116,7 +147,10 @@ class IdIndex:
 
 
 def _loose_key(text: str) -> str:
-    """Pass over letter case, and the ``.0`` that one gap gives a column of whole numbers."""
+    """Pass over letter case, the ``.0`` that a gap gives whole numbers, and a time's padding."""
+    if ":" in text and _TIME.fullmatch(text):
+        for padding, plain in _PADDINGS.items():
+            text = re.sub(padding, plain, text)
     return text.casefold().removesuffix(".0" if text[:-2].isdigit() else "")
 
 

@@ -10,15 +10,28 @@ import pandas as pd
 import pyarrow as pa
 
 from sulearn.arrays import Indices
+from sulearn.features.durations import read_seconds
+from sulearn.features.pictures import PICTURE
 from sulearn.tabular.categories import is_near_unique, unify_spellings, with_gaps
-from sulearn.tabular.cells import holds_vectors
+from sulearn.tabular.cells import as_text, holds_numbers, holds_vectors
 from sulearn.tabular.dates import from_days
 from sulearn.tabular.files import read_table
 from sulearn.tabular.ids import IdIndex
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.photos import read_paths
 from sulearn.tabular.spelling import fold, quote
 from sulearn.tabular.table import Table
-from sulearn.tabular.values import DATE, GLANCE_ROWS, NUMBER, Notation, ValueReader, read_vectors
+from sulearn.tabular.values import (
+    DATE,
+    GLANCE_ROWS,
+    NUMBER,
+    Notation,
+    Reading,
+    ValueReader,
+    read_durations,
+    read_vectors,
+    require_durations,
+)
 
 _FEW = 10
 _OTHER_FIX = ", or name the column in --categorical or --ignore"
@@ -38,9 +51,10 @@ class Items:
 
     Attributes
     ----------
-    frame : the columns but the id, as float64, datetime64, text, categories or arrays
+    frame : the columns but the id, as float64, datetime64, timedelta64, text, categories or arrays
     left_out : why each other column isn't in the frame
-    text : the columns that the user called prose, as the frame spells them
+    text, pictures : the columns that hold prose, by the user's word, and the paths of pictures
+    ignored, display_only : the columns that are kept from people too, and only from the model
     options : the decimal mark, date order and gaps that were stated or found
     """
 
@@ -50,6 +64,9 @@ class Items:
     units: dict[str, str]
     left_out: dict[str, str]
     text: list[str]
+    pictures: list[str]
+    ignored: list[str]
+    display_only: list[str]
     options: ReadOptions
     table: Table
 
@@ -69,17 +86,29 @@ def read_items(
     categorical: Sequence[str] = (),
     text: Sequence[str] = (),
     match_case: Sequence[str] = (),
+    image: Sequence[str] = (),
+    display_only: Sequence[str] = (),
 ) -> Items:
-    """Read the items, and type their columns. The last four arguments name columns."""
+    """Read a table or a folder of pictures, and type its columns, which the lists name."""
     table = read_table(path, [id_column], options).require_rows()
     index, reader = IdIndex(table, id_column), ValueReader(options)
-    typed = type_columns(table, reader, id_column, ignore, categorical, text, match_case)
+    ignored, shown, prose, pictures = (
+        list(dict.fromkeys(table.names[j] for j in sorted(_positions(table, names))))
+        for names in (ignore, display_only, text, [PICTURE] if path.is_dir() else image)
+    )
+    unused = [*ignored, *shown]
+    typed = type_columns(
+        table, reader, id_column, unused, categorical, [*prose, *pictures], match_case
+    )
+    typed.left_out.update(dict.fromkeys(shown, "only displayed, as asked"))
+    for name in (pictures := [name for name in pictures if name not in ignored]):
+        typed.frame[name] = read_paths(table, table.position(name), path)
     totals = Totals()
     totals.add(typed.frame)
     totals.check(table, index.ids[-1])
-    prose = [table.names[table.position(name)] for name in text]
     prose = [name for name in prose if name in typed.frame]
-    return Items(id_column, index, *typed, prose, reader.habits(table), table)
+    habits = reader.habits(table)
+    return Items(id_column, index, *typed, prose, pictures, ignored, shown, habits, table)
 
 
 def type_columns(
@@ -92,8 +121,9 @@ def type_columns(
     match_case: Sequence[str] = (),
 ) -> TypedColumns:
     """Type every column but ``key``, the id or the target, in the table's order."""
-    ignored = {j for name in ignore for j in table.matches(name) or [table.position(name)]}
+    ignored = _positions(table, ignore)
     forced, prose, cased = (set(map(table.position, n)) for n in (categorical, text, match_case))
+    table.require_saved(j for j, name in enumerate(table.names) if name and j not in ignored)
     columns, left_out = {}, {}
     units: dict[str, str] = {}
     for position in sorted(set(range(len(table.names))) - {table.position(key)}):
@@ -107,6 +137,8 @@ def type_columns(
             columns[name] = read_vectors(table, position)
         elif position in prose:
             columns[name] = with_gaps(table.text(position))
+        elif position not in forced and (durations := _durations(table, position, reader)):
+            columns[name] = require_durations(table, position, durations, _OTHER_FIX)
         elif position in forced or not (notation := _notation(table, position, reader)):
             columns[name] = _read_text(table, position, position in forced, position in cased)
         else:
@@ -121,6 +153,11 @@ def type_columns(
     )
 
 
+def _positions(table: Table, names: Sequence[str]) -> set[int]:
+    """Return the columns of these names, even where two have the same."""
+    return {j for name in names for j in table.matches(name) or [table.position(name)]}
+
+
 def _notation(table: Table, position: int, reader: ValueReader) -> Notation | None:
     """Tell a column of numbers or dates, with or without stray words, from one of text."""
     for notation in () if _is_categorical(table, position) else (NUMBER, DATE):
@@ -132,11 +169,25 @@ def _notation(table: Table, position: int, reader: ValueReader) -> Notation | No
         n_filled = len(words) + len(quantities)
         if n_words > max(_FEW, n_filled / 10) and is_near_unique(n_words + n_quantities, n_filled):
             continue  # reference codes, some of which happen to be all digits
+        if notation is DATE and words.str.fullmatch(r"\d{4}-\d\d").all():
+            continue  # the seasons 2011-12 and 2012-13, of which only one could be a month
         if unit and n_quantities <= _FEW and n_words > 1:
             continue  # 1st, 2nd and 3rd
         if len(quantities) >= len(words) or n_quantities > n_words:
             return notation
     return None
+
+
+def _durations(table: Table, position: int, reader: ValueReader) -> Reading | None:
+    """Return the reading of a column that holds mostly durations or times of day."""
+    cells = table.cells[position]
+    if holds_numbers(cells.type) or _is_categorical(table, position):
+        return None
+    glance = as_text(cells.drop_null()[:GLANCE_ROWS])
+    if np.isnan(read_seconds(glance)).all() and not reader.are_gaps(glance).all():
+        return None
+    reading = read_durations(table, position, reader)
+    return reading if np.isfinite(reading.values).sum() > reading.strays.sum() else None
 
 
 def _read_text(table: Table, position: int, forced: bool, match_case: bool) -> pd.Series:

@@ -10,9 +10,18 @@ import numpy as np
 import pandas as pd
 
 from sulearn.supervision import Supervision
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, UNSURE_WORDS, read_answers
+from sulearn.tabular.answers import (
+    BLANK,
+    DIFFERENT,
+    SAME,
+    UNSURE,
+    UNSURE_WORDS,
+    Answers,
+    read_answers,
+)
 from sulearn.tabular.categories import unify_spellings
-from sulearn.tabular.ids import IdIndex
+from sulearn.tabular.ids import UNKNOWN, IdIndex
+from sulearn.tabular.items import Items
 from sulearn.tabular.listings import Listing, names_a_pair, read_listing
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.spelling import count, name_key, quote, some
@@ -33,8 +42,8 @@ class Known:
 
 
 def read_known(
-    items: IdIndex,
-    pairs: Path | None = None,
+    items: Items,
+    pairs: Sequence[Path] = (),
     groups: Path | None = None,
     labels: Path | None = None,
     options: ReadOptions | None = None,
@@ -42,28 +51,33 @@ def read_known(
     answer: str | None = None,
     groups_sheet: str | None = None,
     labels_sheet: str | None = None,
+    skip_unknown: bool = False,
 ) -> Known:
     """Read whichever files are given. The sheet in ``options`` is that of the pairs."""
-    options = options or ReadOptions(prefix="--pairs-")
-    parts = []
-    if pairs:
-        parts.append(_read_pairs(pairs, items, options, pair_columns, answer))
-    if groups:
-        parts.append(_read_groups(groups, items, replace(options, sheet=groups_sheet)))
-    if labels:
-        parts.append(_read_labels(labels, items, replace(options, sheet=labels_sheet)))
-    found = {kind: entries for part, _ in parts for kind, entries in part.items()}
-    return Known(Supervision(len(items.ids), **found), [note for _, note in parts])
+    options, index = options or ReadOptions(prefix="--pairs-"), items.index
+    files = {path.resolve(): path for path in pairs}.values()  # one named twice counts once
+    answers = [
+        read_answers(path, items, options, pair_columns, answer, skip_unknown) for path in files
+    ]
+    parts = list(map(_sort_pairs, files, answers))
+    found: dict[str, Any] = {}
+    for kind in ("same", "different") if parts else ():
+        joined = np.concatenate([part[kind] for part, _ in parts])
+        if all(each.answer_column is None for each in answers):
+            joined = np.unique(joined, axis=0)
+        found[kind] = joined[np.lexsort(joined.T[::-1])]
+    notes = [note for _, note in parts]
+    for read, path, sheet in (
+        (_read_groups, groups, groups_sheet),
+        (_read_labels, labels, labels_sheet),
+    ):
+        if path:
+            part, note = read(path, index, replace(options, sheet=sheet), skip_unknown)
+            found, notes = found | part, [*notes, note]
+    return Known(Supervision(len(index.ids), **found), notes)
 
 
-def _read_pairs(
-    path: Path,
-    items: IdIndex,
-    options: ReadOptions,
-    columns: Sequence[str] | None,
-    answer: str | None,
-) -> tuple[dict[str, Any], str]:
-    answers = read_answers(path, items, options, columns, answer)
+def _sort_pairs(path: Path, answers: Answers) -> tuple[dict[str, Any], str]:
     pairs, verdicts = np.sort(answers.pairs, axis=1), answers.verdicts
     proper = pairs[:, 0] != pairs[:, 1]
     same, different = (pairs[proper & (verdicts == verdict)] for verdict in (SAME, DIFFERENT))
@@ -71,10 +85,9 @@ def _read_pairs(
     if answers.answer_column is None:  # a second answer is evidence, but a second listing is not
         same = np.unique(same, axis=0)
         if not len(same):
-            fault = "pairs each item only with itself" if len(pairs) else "has no pairs"
+            fault = "pairs each item only with itself" if SAME in verdicts else "has no pairs"
             raise ValueError(f"{path} {fault}. List different items that are alike.")
-    found = {"same": same[np.lexsort(same.T[::-1])]}
-    found["different"] = different[np.lexsort(different.T[::-1])]
+    found = {"same": same, "different": different}
     what = count(len(same), "similar pair")
     what += f" and {count(len(different), 'dissimilar pair')}" if len(different) else ""
     skipped = {
@@ -88,9 +101,11 @@ def _read_pairs(
     return found, _note(what, path, [] if is_header else answers.headings, skipped)
 
 
-def _read_groups(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:
+def _read_groups(
+    path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool
+) -> tuple[dict[str, Any], str]:
     listing = read_listing(path, items, options, n_ids=1, sheet_option="--groups-sheet")
-    entries = _read_entries(listing, items, "group", _NO_GROUP)
+    entries = _read_entries(listing, items, "group", _NO_GROUP, skip_unknown)
     members = [sorted(set(group)) for _, group in entries.groupby("name").item]
     groups = sorted(group for group in members if len(group) > 1)
     if not groups:
@@ -103,9 +118,11 @@ def _read_groups(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict
     return {"groups": groups}, _note(what, path, listing.headings, skipped)
 
 
-def _read_labels(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict[str, Any], str]:
+def _read_labels(
+    path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool
+) -> tuple[dict[str, Any], str]:
     listing = read_listing(path, items, options, n_ids=1, sheet_option="--labels-sheet")
-    entries = _read_entries(listing, items, "class", _NO_CLASS)
+    entries = _read_entries(listing, items, "class", _NO_CLASS, skip_unknown)
     distinct = entries.drop_duplicates().sort_values("item", kind="stable")
     if len(torn := distinct[distinct.item.duplicated(keep=False)]):
         (row, item, name), (other_row, _, other) = torn[:2].itertuples()
@@ -121,7 +138,7 @@ def _read_labels(path: Path, items: IdIndex, options: ReadOptions) -> tuple[dict
 
 
 def _read_entries(
-    listing: Listing, items: IdIndex, noun: str, gaps: Collection[str]
+    listing: Listing, items: IdIndex, noun: str, gaps: Collection[str], skip_unknown: bool
 ) -> pd.DataFrame:
     """Return the ``item`` and the ``name`` of its group or class, for each row that has one."""
     table = listing.table.require_rows()
@@ -139,8 +156,11 @@ def _read_entries(
             f"{table.source} needs a column of ids and one that gives each a {noun}. If it has "
             f"further columns, head only that one {noun!r}."
         )
-    text, positions = table.text(others[0]), items.look_up(table, [key])[:, 0]
-    text = text.mask(text.str.lower().isin(gaps) | text.str.fullmatch(_SHEET_ERROR), "")
+    table.require_saved(others)
+    text, positions = table.text(others[0]), items.look_up(table, [key], skip_unknown)[:, 0]
+    text = text.mask(
+        text.str.lower().isin(gaps) | text.str.fullmatch(_SHEET_ERROR) | (positions == UNKNOWN), ""
+    )
     names = unify_spellings(text, table.source, "If they differ in meaning, rename one.")
     entries = pd.DataFrame({"item": positions, "name": names}).set_axis(table.row_numbers).dropna()
     if entries.empty:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sulearn.tabular.asked import is_asked_header
 from sulearn.tabular.files import read_sheets
 from sulearn.tabular.ids import UNKNOWN, IdIndex
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.record_values import SIDES
 from sulearn.tabular.spelling import name_key, some
 from sulearn.tabular.table import Table
 
@@ -51,6 +53,8 @@ def read_listing(
             f"Choose one with {sheet_option}."
         )
     sheet, headings, known = (found or listings)[0]
+    if is_asked_header(sheet.names):
+        return Listing(sheet, headings, known)
     body = sheet.take(np.arange(len(headings), len(sheet)))
     # The header is the heading that names most columns: not a title, nor a row of units.
     n_named = [sum(bool(sheet.row(row)[j]) for j in known) for row in range(len(headings))]
@@ -73,6 +77,13 @@ def names_a_pair(first: str, second: str) -> bool:
 def _as_listing(sheet: Table, items: IdIndex) -> Listing:
     top = sheet.take(np.arange(min(len(sheet), _SAMPLE_ROWS)))
     cells = np.array([top.text(j).tolist() for j in range(top.cells.num_columns)], dtype=object).T
+    for row, names in enumerate(cells[:_HEADING_ROWS]):
+        if is_asked_header(names):  # its ids may be past recognition
+            # A row that someone added by hand may end with its answer.
+            own = [j for j, name in enumerate(names) if name_key(name) in (*SIDES, "same")]
+            table = sheet.under(sheet.header(row)._replace(least_cells=max(own) + 1))
+            headings = [", ".join(filter(None, line)) for line in cells[: row + 1]]
+            return Listing(table, headings, {table.position(side): 1.0 for side in SIDES})
     is_id = (items.find(cells.flat) != UNKNOWN).reshape(cells.shape)
     n_headings = 0 if sheet.names else _count_headings(cells, is_id, items)
     filled = np.flatnonzero((cells[max(n_headings - 1, 0) :] != "").any(axis=0)).tolist()

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from sulearn.arrays import Features, Matrix, Vector
 from sulearn.features.encoding import Encoding
 from sulearn.features.frames import as_frame
+from sulearn.features.pictures import FILE, PICTURE
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular.changes import ChangeWatch, ColumnSummary
 from sulearn.tabular.files import read_blocks
@@ -109,7 +110,7 @@ class TableModel:
         options: ReadOptions | None = None,
         accept_changes: bool = False,
     ) -> pd.DataFrame:
-        """Label the rows of a file or a data frame, whose columns are matched by name.
+        """Label a folder's pictures, or a file's or a frame's rows; columns are matched by name.
 
         Returns
         -------
@@ -132,7 +133,7 @@ class TableModel:
             blocks = self.predict_blocks(items, id_column, options, accept_changes)
             return pd.concat(blocks, ignore_index=True)
         table, id_column = Table.of_frame(frame), id_column or self.id_column
-        labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits))
+        labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits), None)
         probabilities = labeller.probabilities(table)
         labeller.report(table.source, accept_changes)
         ids = table.text(table.position(id_column)) if table.matches(id_column) else None
@@ -146,14 +147,18 @@ class TableModel:
         accept_changes: bool = False,
     ) -> Iterator[pd.DataFrame]:
         """Yield ``predict``'s result in parts. The checks of the whole file follow the last."""
-        file, key, stated = Path(path), id_column or self.id_column, options or ReadOptions()
+        file, stated = Path(path), options or ReadOptions()
+        key = id_column or (FILE if file.is_dir() else self.id_column)
+        pictures = (
+            str(column.name) for column in self.encoder.columns_ if column.kind == "picture"
+        )
 
         def reread() -> Iterator[Table]:
             return read_blocks(file, [key], stated) if file.is_file() else iter(())  # not a pipe
 
-        labeller, repeats = _Labeller(self, ValueReader(stated, self.habits, reread)), RepeatWatch()
-        last = None
-        for table in read_blocks(file, [key], stated):
+        labeller = _Labeller(self, ValueReader(stated, self.habits, reread), file)
+        last, repeats = None, RepeatWatch()
+        for table in read_blocks(file, [key], stated, next(pictures, PICTURE)):
             if len(table):
                 last, ids = table, read_ids(table, key)
                 repeats.add(ids)
@@ -199,15 +204,17 @@ class TableModel:
 class _Labeller:
     """Labels the blocks of one table, and keeps what there is to say about it."""
 
-    def __init__(self, model: TableModel, reader: ValueReader) -> None:
-        self._model, self._reader = model, reader
+    def __init__(self, model: TableModel, reader: ValueReader, path: Path | None) -> None:
+        self._model, self._reader, self._path = model, reader, path
         self._changes = ChangeWatch(model.summaries)
         self._unseen: Counter = Counter()
         self.totals = Totals()
 
     def probabilities(self, table: Table) -> Matrix:
         model = self._model
-        frame, units = read_columns(table, self._reader, model.encoder.columns_, model.summaries)
+        frame, units = read_columns(
+            table, self._reader, model.encoder.columns_, model.summaries, self._path
+        )
         if not len(frame):
             return np.empty((0, len(model.classes)))
         self._changes.add(frame, units)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from importlib.metadata import version
@@ -18,10 +19,11 @@ from sulearn.tabular import limits
 from sulearn.tabular.changes import ColumnSummary
 from sulearn.tabular.model import TableModel
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.output import DESCRIPTION, MODEL_FORMAT, open_output
+from sulearn.tabular.output import open_output
+from sulearn.tabular.replacing import DESCRIPTION, MODEL_FORMAT
 from sulearn.tabular.scorers import LinearScorer, Version1Scorer
 
-VERSION = 2
+VERSION = 3
 
 _ScorerName = Literal["pair", "linear", "version-1"]
 _SCORERS: dict[_ScorerName, Any] = {
@@ -32,7 +34,7 @@ _SCORERS: dict[_ScorerName, Any] = {
 _HABITS = ("decimal", "date_order", "separator", "missing")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # from the archive
-    *(ValueError, LookupError, TypeError, ArithmeticError),  # from its contents
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),  # from its contents
 )
 
 
@@ -123,7 +125,9 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[_Description, dict[str, np.
     }
     if content["version"] == 1:
         arrays |= {name: np.array(content.pop(name), dtype=float) for name in ("sign", "shift")}
-        content = _upgrade(content)
+        content = _upgrade_version_1(content)
+    if content["version"] <= 2:
+        _upgrade_version_2(content)
     if unsound := [
         n for n, a in arrays.items() if a.dtype.kind not in "biuf" or not np.isfinite(a).all()
     ]:
@@ -131,7 +135,7 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[_Description, dict[str, np.
     return _Description.model_validate_json(json.dumps(content)), arrays
 
 
-def _upgrade(content: dict[str, Any]) -> dict[str, Any]:
+def _upgrade_version_1(content: dict[str, Any]) -> dict[str, Any]:
     """Restate a version 1 description. It has no summaries, so no change can be noticed."""
     columns, prior = content.pop("columns"), content.pop("prior")
     return content | {
@@ -143,6 +147,17 @@ def _upgrade(content: dict[str, Any]) -> dict[str, Any]:
         "summaries": {column["name"]: {"unit": dict(column).get("unit", "")} for column in columns},
         "separator": None,
     }
+
+
+def _upgrade_version_2(content: dict[str, Any]) -> None:
+    """State what that version took for granted."""
+    for summary in content["summaries"].values():
+        summary["ticks"] = True
+    for column in content["encoder"]["columns"]:
+        if column["form"] == "embedded-text":
+            # Xenova has only ONNX exports of these models. The probe vouches for the originals.
+            original = re.sub("^Xenova/(?=all-|multi-qa-|paraphrase-)", "", column["model"])
+            column |= {"model": original, "revision": "", "max_tokens": 256}
 
 
 def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> TableModel:

@@ -1,9 +1,11 @@
 """Read new items' columns as the kinds that a model was fitted on."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sulearn.arrays import Vector
 from sulearn.features.columns import Category, Column, Number
@@ -11,9 +13,20 @@ from sulearn.tabular.categories import respell, with_gaps
 from sulearn.tabular.changes import ColumnSummary
 from sulearn.tabular.dates import SERIAL_RANGE, from_days
 from sulearn.tabular.numbers import SYMBOLS
+from sulearn.tabular.photos import read_paths
 from sulearn.tabular.spelling import quote, some
 from sulearn.tabular.table import Table
-from sulearn.tabular.values import DATE, GLANCE_ROWS, NUMBER, ValueReader, read_vectors
+from sulearn.tabular.values import (
+    DATE,
+    GLANCE_ROWS,
+    NUMBER,
+    ValueReader,
+    read_durations,
+    read_vectors,
+    require_durations,
+)
+
+_NEARER_ANOTHER_UNIT = 1000**0.5
 
 
 def read_columns(
@@ -21,9 +34,11 @@ def read_columns(
     reader: ValueReader,
     columns: Sequence[Column],
     summaries: Mapping[str, ColumnSummary],
+    path: Path | None,
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return a typed frame under the model's names, and the units of its numbers."""
     positions = _find(table, [str(column.name) for column in columns])
+    table.require_saved(positions.values())
     typed: dict[str, np.ndarray | pd.Series] = {}
     units = {}
     for column, (name, position) in zip(columns, positions.items(), strict=True):
@@ -31,6 +46,14 @@ def read_columns(
             typed[name] = respell(table.text(position), column.categories)
         elif column.kind == "date":
             typed[name] = from_days(_read_days(table, position, reader))
+        elif column.kind == "duration":
+            typed[name] = require_durations(
+                table, position, read_durations(table, position, reader)
+            )
+        elif column.kind == "picture":
+            typed[name] = read_paths(table, position, path)
+        elif isinstance(column, Number) and summaries[name].ticks and _has_ticks(table, position):
+            typed[name] = _read_ticks(table, position, column.fill)
         elif isinstance(column, Number):
             typed[name], _, units[name] = reader.read(table, position, NUMBER, usual=column.fill)
             _check_unit(table, name, units[name], summaries[name].unit)
@@ -72,3 +95,24 @@ def _read_days(table: Table, position: int, reader: ValueReader) -> Vector:
     if strays.any() or ((days <= low) | (days >= high)).any():
         return reader.read(table, position, DATE).values
     return days
+
+
+def _has_ticks(table: Table, position: int) -> bool:
+    kind = table.cells[position].type
+    return pa.types.is_duration(kind) or getattr(kind, "extension_name", "") == "pandas.period"
+
+
+def _read_ticks(table: Table, position: int, usual: float) -> Vector:
+    """Read durations or periods as formats 1 and 2 did: as a count of whatever the file stores."""
+    ticks = table.cells[position].cast(pa.int64()).to_numpy().astype(float)
+    sizes = np.abs(ticks[np.abs(ticks) > 0])
+    if (
+        usual
+        and sizes.size
+        and abs(np.log(np.median(sizes / abs(usual)))) > np.log(_NEARER_ANOTHER_UNIT)
+    ):
+        raise ValueError(
+            f"{table.source} seems to store {quote(table.names[position])} in another unit than "
+            "this older model was fitted on. Fit it again, and any unit will do."
+        )
+    return ticks

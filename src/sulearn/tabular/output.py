@@ -1,17 +1,16 @@
-"""Write tables, and make sure that writing loses nothing of the user's."""
+"""Write files whole or not at all, and tables so that their text stays text."""
 
 import errno
 import io
 import os
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Literal
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -20,51 +19,12 @@ from pyarrow import csv
 
 from sulearn.atomic import atomic_path
 from sulearn.tabular import limits
-from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_top_rows
+from sulearn.tabular.files import PARQUET_SUFFIXES
 from sulearn.tabular.spelling import count, quote
 
-DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
-
-Kind = Literal["model", "labels", "page", "answers"]
-
-_NOUNS = {
-    "model": "a sulearn model",
-    "labels": "a table of sulearn's labels",
-    "page": "a report",
-    "answers": "a table of answers",
-}
-_PAGE_MARK = b'<meta name="generator" content="sulearn'
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _FORMULA = r"(?:[=+@]|-[0-9.]*[^0-9.])"  # a plain negative number is none
 _NEEDS_QUOTES = '[;,\t\r\n"]'  # a spreadsheet in another locale would split a;=1+1 in two
-
-
-def check_output(
-    path: Path, kind: Kind, inputs: Iterable[Path | None] = (), overwrite: bool = False
-) -> None:
-    """Refuse, before any work, a path that can't be written or that holds something else.
-
-    Only an earlier file of the same ``kind`` is replaced, or with ``overwrite`` any but an input.
-    """
-    suffix, target = path.suffix.lower(), Path(os.path.realpath(path))
-    if kind == "labels" and suffix in {*WORKBOOK_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}:
-        raise ValueError(f"Can't write {path}: end its name in .csv, .tsv, .xlsx or .parquet.")
-    if not target.parent.is_dir():
-        raise ValueError(f"Can't write {path}: there is no folder {target.parent}. Create it.")
-    exists = path.exists() or os.path.lexists(target)
-    if exists and not target.is_file():
-        raise ValueError(f"Can't write {path}: it is not an ordinary file. Name a file.")
-    for other in filter(None, inputs):
-        if target == other.resolve() or (exists and other.exists() and target.samefile(other)):
-            raise ValueError(
-                f"Writing {path} would overwrite the input {other}. Choose another name."
-            )
-    if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
-        raise ValueError(f"Can't write {path}: it or its folder is read-only.")
-    if exists and not overwrite and target.stat().st_size and not _is_of_kind(path, kind):
-        raise ValueError(
-            f"{path} exists, and is not {_NOUNS[kind]}. Choose another name, or add --overwrite."
-        )
 
 
 @contextmanager
@@ -94,28 +54,6 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: Path) -> None
 def keep_as_text(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return "'" + text if re.match(_FORMULA, text) else text
-
-
-def _is_of_kind(path: Path, kind: Kind) -> bool:
-    with (
-        suppress(ValueError, KeyError, zipfile.BadZipFile),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        if kind == "model":
-            with zipfile.ZipFile(path) as archive, archive.open(DESCRIPTION) as description:
-                return MODEL_FORMAT.encode() in description.read(2048)
-        if kind == "answers":
-            return any(list(row[:3]) == ["first", "second", "same"] for row in read_top_rows(path))
-        if kind == "page":
-            with path.open("rb") as file:
-                return _PAGE_MARK in file.read(2048)
-        # A table with a further column or sheet holds somebody's notes.
-        ((_, *names),) = read_top_rows(path)
-        of_classes = all(name.startswith("probability_") for name in names[2:]) and len(names) > 2
-        return names == ["label", "probability"] or (
-            names[:2] == ["label", "confidence"] and of_classes
-        )
-    return False
 
 
 def _write_parquet(blocks: Iterator[pd.DataFrame], file: IO[bytes]) -> None:

@@ -1,7 +1,7 @@
 """Rows of a file, under their names and with the numbers that a spreadsheet shows."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -34,6 +34,7 @@ class Table:
     names : the columns' names, with "" for none; empty until the header is found
     lengths : how many cells each row of a text file had before it was padded
     separator, encoding : those of a text file
+    unsaved : for some columns, the numbers of the rows whose formulas have no saved value
     share_read : how much of the file lies before the block's end
     """
 
@@ -45,6 +46,7 @@ class Table:
     separator: str | None = None
     encoding: str | None = None
     share_read: float = 1.0
+    unsaved: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
     @classmethod
     def of_columns(cls, source: str, columns: Sequence[pa.Array], names: Iterable = ()) -> Self:
@@ -86,6 +88,15 @@ class Table:
         if not len(self):
             raise ValueError(f"{self.source} has a header but no rows below it.")
         return self
+
+    def require_saved(self, positions: Iterable[int]) -> None:
+        """Refuse columns that look empty only because their formulas were never worked out."""
+        for position in filter(self.unsaved.__contains__, positions):
+            if len(rows := np.intersect1d(self.unsaved[position], self.row_numbers)):
+                raise ValueError(
+                    f"{self.source}, row {rows[0]}, column {quote(self.names[position])}, has a "
+                    "formula with no saved value. Open the workbook in a spreadsheet, and save it."
+                )
 
     def without_empty_rows(self) -> Self:
         empty = np.arange(len(self))

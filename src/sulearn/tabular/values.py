@@ -1,4 +1,4 @@
-"""Read a column as numbers, dates or vectors, and settle what ``1,234`` and ``01/02/2024`` mean."""
+"""Read a column as numbers, times or vectors, and settle what ``1,234`` and ``01/02/2024`` mean."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sulearn.arrays import Vector
+from sulearn.features.durations import read_seconds
 from sulearn.tabular.cells import MIXED, Cells, as_text, holds_numbers, holds_vectors, spell_out
 from sulearn.tabular.dates import DOUBTFUL_DATE, SHOWS_ORDER, in_days, read_dates
 from sulearn.tabular.numbers import DOUBTFUL_NUMBER, SHOWS_MARK, read_numbers
@@ -94,7 +95,7 @@ class ValueReader:
         unread = ~(np.abs(values) <= _LARGEST) & cells.is_valid().to_numpy()
         if unread.any():
             text, values[unread] = as_text(cells.filter(unread)), np.nan
-            unread[unread] = is_filled = ~text.str.lower().isin(self._gap_words).to_numpy()
+            unread[unread] = is_filled = ~self.are_gaps(text)
             values[unread], written = notation.read(text[is_filled], way)
             values[np.abs(values) > _LARGEST] = np.nan
             if written is not None:  # 12k among bare numbers is no number, nor is 300 g among kg
@@ -107,6 +108,9 @@ class ValueReader:
         if self._declared and notation is NUMBER:  # a declared gap may be a number, such as -999
             values[as_text(cells).isin(self._declared)] = np.nan
         return Reading(values, strays, unit)
+
+    def are_gaps(self, text: pd.Series) -> np.ndarray:
+        return text.str.lower().isin(self._gap_words).to_numpy()
 
     def habits(self, table: Table) -> ReadOptions:
         """Return what was stated or found, for a model to remember."""
@@ -171,6 +175,26 @@ class ValueReader:
             (value,), _ = read_numbers(pd.Series([cell]), "point")
             return "point" if abs(usual) < abs(value) * 1000**0.5 else None
         return habit if its_separator == "," else None
+
+
+def read_durations(table: Table, position: int, reader: ValueReader) -> Reading:
+    """Read a column of durations or times of day, in seconds."""
+    cells = table.cells[position]
+    if pa.types.is_duration(cells.type):
+        return Reading(cells.to_pandas().dt.total_seconds().to_numpy(), np.zeros(len(cells), bool))
+    text = as_text(cells)
+    seconds = read_seconds(text)
+    return Reading(seconds, np.isnan(seconds) & ~reader.are_gaps(text))
+
+
+def require_durations(table: Table, position: int, reading: Reading, fix: str = "") -> np.ndarray:
+    """Return a reading as durations, or name a cell that is none."""
+    if reading.strays.any():
+        raise ValueError(
+            f"{_name_cell(table, position, int(reading.strays.argmax()))} is not a duration or a "
+            f"time such as 0:29:10. Correct it, or declare it a gap with --missing{fix}."
+        )
+    return np.round(reading.values * 1e6).astype("timedelta64[us]")
 
 
 def read_vectors(table: Table, position: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import iterparse
 
@@ -12,6 +13,7 @@ from sulearn.tabular.cells import mixed_cells
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.spelling import fold, quote, some
 from sulearn.tabular.table import Table
+from sulearn.tabular.xlsx import unsaved_formulas
 
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -43,7 +45,11 @@ def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
                 mixed_cells([getattr(cell, "value", cell) for cell in column])  # #DIV/0!
                 for column in zip(*rows, strict=True)
             ]
-            yield Table.of_columns(source, columns)
+            table = Table.of_columns(source, columns)
+            if suffix in (".xlsx", ".xlsm"):
+                with zipfile.ZipFile(path) as archive:
+                    table = replace(table, unsaved=unsaved_formulas(archive, name))
+            yield table
 
 
 def _ods_merges(path: Path, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:

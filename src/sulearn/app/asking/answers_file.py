@@ -1,24 +1,35 @@
 """The file that both ways of asking extend, and that ``sulearn fit --pairs`` reads."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-from sulearn.app.asking.sheets import HEADER, TextSheet, Worksheet, find_header, has_contents
+import numpy as np
+
+from sulearn.app.asking.sheets import HEADER, TextSheet, find_header, has_contents
+from sulearn.app.asking.workbook import Worksheet
+from sulearn.app.thumbnails import thumbnail
 from sulearn.arrays import Indices
 from sulearn.supervision import Supervision
 from sulearn.tabular import limits
 from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
-from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_table
+from sulearn.tabular.asked import EXACT_IDS, spell_exactly
+from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_sheets
 from sulearn.tabular.items import Items
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.output import open_output
+from sulearn.tabular.record_values import SIDES, heading, shown_values
+from sulearn.tabular.replacing import check_closed
 from sulearn.tabular.spelling import name_key, quote
 
 Pair = tuple[int, int]
 
 _WORDS = {SAME: "yes", DIFFERENT: "no", UNSURE: "unsure", BLANK: ""}
 _UNEDITABLE = {*WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}
-_MOST_COLUMNS = 2000  # of a record; each takes two of the file's
+_MOST_COLUMNS = (
+    limits.MAX_COLUMNS - len(HEADER) - 1
+) // 2  # of a record; each takes two of the file's
+_HEADER_ROWS = 50
 
 
 class AnswersFile:
@@ -27,10 +38,13 @@ class AnswersFile:
     Attributes
     ----------
     pairs : list of pairs of positions, in the file's order
-    verdicts : SAME, DIFFERENT, UNSURE or BLANK for each pair
+    verdicts : SAME, DIFFERENT, UNSURE, BLANK or GONE for each pair
+    recorded : the columns whose values go beside a single answer, to tell later whose it was
     """
 
-    def __init__(self, path: Path, items: Items, options: ReadOptions) -> None:
+    def __init__(
+        self, path: Path, items: Items, options: ReadOptions, skip_unknown: bool = False
+    ) -> None:
         suffix = path.suffix.lower()
         if suffix in _UNEDITABLE:
             raise ValueError(
@@ -39,10 +53,11 @@ class AnswersFile:
         self.path, self._items, self._seen = path, items, _stamp(path)
         self.pairs: list[Pair] = []
         self.verdicts: list[int] = []
+        self.recorded: Sequence[str] = ()
         self._encoding = options.encoding or "utf-8"
         separator = options.separator or ("\t" if suffix == ".tsv" else ",")
         if has_contents(path):
-            separator = self._read(options) or separator
+            separator = self._read(options, skip_unknown) or separator
         self._sheet = (
             Worksheet(path, options.sheet)
             if suffix == ".xlsx"
@@ -80,22 +95,27 @@ class AnswersFile:
         """Add unanswered rows, with the two records' ``shown`` columns next to each other."""
         fix = "Choose some with --show."
         limits.check_limit(len(shown), _MOST_COLUMNS, "columns to show", "The items table", fix)
-        columns = self._columns([f"{side}: {name}" for name in shown for side in HEADER[:2]])
-        values = self._items.shown(pairs.ravel())[list(shown)].to_numpy()
-        for (first, second), both in zip(pairs, values.reshape(len(pairs), 2, -1), strict=True):
-            self._append((first, second), BLANK, dict(zip(columns, both.T.ravel(), strict=True)))
+        self._append([(first, second) for first, second in pairs.tolist()], BLANK, shown)
+        if isinstance(self._sheet, Worksheet):
+            small = cache(thumbnail)
+            for name in set(shown).intersection(self._items.pictures):
+                columns = self._columns([heading(side, name) for side in SIDES])
+                for row, pair in zip(self._rows[-len(pairs) :], pairs, strict=True):
+                    for column, path in zip(columns, self._items.frame[name][pair], strict=True):
+                        if isinstance(path, str):
+                            self._sheet.show_picture(row, column, small(path))
         self._save()
 
     def add_answer(self, pair: Pair, verdict: int) -> None:
         """Add a row."""
-        self._append(pair, verdict, {})
+        self._append([pair], verdict, self.recorded)
         self._save()
 
     def remove_last(self) -> None:
         """Take back the last row."""
         self.pairs.pop()
         self.verdicts.pop()
-        self._sheet.write(self._rows.pop(), dict.fromkeys(self._columns(HEADER), ""))
+        self._sheet.write(self._rows.pop(), dict.fromkeys(self._record_columns(self.recorded), ""))
         self._save()
 
     def set_verdict(self, index: int, verdict: int) -> None:
@@ -104,16 +124,17 @@ class AnswersFile:
         self._sheet.write(self._rows[index], {self._columns(HEADER)[2]: _WORDS[verdict]})
         self._save()
 
-    def _read(self, options: ReadOptions) -> str | None:
+    def _read(self, options: ReadOptions, skip_unknown: bool) -> str | None:
         """Take in the answers, as ``fit`` would read them; return a text file's separator."""
-        try:
-            table = read_table(self.path, HEADER[:2], options)
-        except ValueError as error:
+        for table in read_sheets(self.path, options):
+            if find_header(map(table.row, range(min(len(table), _HEADER_ROWS)))) is not None:
+                break
+        else:
             raise ValueError(
-                f"{error} If it lists pairs, head their ids first and second. To start afresh, "
-                "give --pairs a new file's name."
-            ) from error
-        answers = read_answers(self.path, self._items.index, options)
+                f"{self.path} has no header with the columns first and second. If it lists pairs, "
+                "head their ids so. To start afresh, give --pairs a new file's name."
+            )
+        answers = read_answers(self.path, self._items, options, skip_unknown=skip_unknown)
         self.pairs = [(first, second) for first, second in answers.pairs.tolist()]
         self.verdicts = answers.verdicts.tolist()
         self._encoding = table.encoding or self._encoding
@@ -130,23 +151,31 @@ class AnswersFile:
             places |= {name: j for j, name in enumerate(missing, start=used + 1)}
         return [places[name] for name in names]
 
-    def _append(self, pair: Pair, verdict: int, others: dict[int, str]) -> None:
-        ids = [self._items.index.ids[position] for position in pair]
-        for text in ids:
-            if text.encode(self._encoding, "replace").decode(self._encoding) != text:
-                raise ValueError(
-                    f"{self.path} is in {self._encoding}, which can't hold the id {quote(text)}. "
-                    "Save it as CSV UTF-8, or as a workbook."
-                )
-        self._rows.append(max([self._header, *self._rows[-1:]]) + 1)
-        cells = dict(zip(self._columns(HEADER), [*ids, _WORDS[verdict]], strict=True))
-        self._sheet.write(self._rows[-1], others | cells)
-        self.pairs.append(pair)
-        self.verdicts.append(verdict)
+    def _record_columns(self, shown: Sequence[str]) -> list[int]:
+        values = [heading(side, name) for name in shown for side in SIDES]
+        return self._columns([*HEADER, *values, EXACT_IDS])
+
+    def _append(self, pairs: list[Pair], verdict: int, shown: Sequence[str]) -> None:
+        columns = self._record_columns(shown)
+        values = shown_values(self._items, np.ravel(pairs), shown).to_numpy()
+        for pair, both in zip(pairs, values.reshape(len(pairs), 2, len(shown)), strict=True):
+            ids = [self._items.index.ids[position] for position in pair]
+            for text in ids:
+                if text.encode(self._encoding, "replace").decode(self._encoding) != text:
+                    raise ValueError(
+                        f"{self.path} is in {self._encoding}, which can't hold the id "
+                        f"{quote(text)}. Save it as CSV UTF-8, or as a workbook."
+                    )
+            cells = [*ids, _WORDS[verdict], *both.T.ravel(), spell_exactly(ids)]
+            self._rows.append(max([self._header, *self._rows[-1:]]) + 1)
+            self._sheet.write(self._rows[-1], dict(zip(columns, cells, strict=True)))
+            self.pairs.append(pair)
+            self.verdicts.append(verdict)
 
     def _save(self) -> None:
         with open_output(self.path) as file:
             file.write(self._sheet.as_bytes())
+            check_closed(self.path)
             if _stamp(self.path) != self._seen:
                 raise ValueError(
                     f"Another program has changed {self.path}, so it was left as it is. Run the "

@@ -64,18 +64,20 @@ class Interview:
         self._steps.append(pair)
         return pair
 
-    def undo(self) -> Pair | None:
-        """Take back this sitting's last answer, if there is one, and ask its question again."""
+    def undo(self) -> tuple[Pair, int] | None:
+        """Take back and return this sitting's last answer, if any, and ask its question again."""
         if not self._given:
             return None
-        if (row := self._given.pop()) is None:
+        row = self._given.pop()
+        verdict = self.answers.verdicts[-1 if row is None else row]
+        if row is None:
             self._queue.insert(0, pair := self.answers.pairs[-1])
             self.answers.remove_last()
         else:
             pair = self.answers.pairs[row]
             self.answers.set_verdict(row, BLANK)
         self._steps.append(pair)
-        return pair
+        return pair, verdict
 
     def planner(self) -> Callable[[], Plan]:
         """Return a function that plans from the answers as they stand at this call."""

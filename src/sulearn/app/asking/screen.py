@@ -3,12 +3,18 @@
 import io
 import math
 import re
+from collections.abc import Sequence
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
+from PIL import Image
+from prompt_toolkit.formatted_text import StyleAndTextTuples
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
+
+from sulearn.features.pictures import read_picture
 
 # Control characters and direction overrides would let a record redraw the screen.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -51,6 +57,22 @@ def record_lines(records: pd.DataFrame, width: int, height: int) -> list[str]:
     depth = max(math.ceil(len(lines) / n_panels), 1)
     panels = [heading + lines[start : start + depth] for start in range(0, len(lines) or 1, depth)]
     return [_BETWEEN_PANELS.join(filter(None, parts)) for parts in zip_longest(*panels)]
+
+
+def picture_lines(paths: Sequence[object], width: int, height: int) -> list[StyleAndTextTuples]:
+    """Draw two pictures side by side. Each character is two pixels, one above the other."""
+    box = (max((width - len(_GUTTER)) // 2, 1), 2 * height)
+    canvas = Image.new("RGB", (2 * box[0] + len(_GUTTER), box[1]))
+    for side, path in enumerate(paths):
+        if isinstance(path, str):
+            picture = read_picture(path, max(box))
+            picture.thumbnail(box)
+            canvas.paste(picture, (side * (box[0] + len(_GUTTER)), 0))
+    rows = [[pixel.tobytes().hex() for pixel in row] for row in np.asarray(canvas)]
+    return [
+        [*((f"fg:#{a} bg:#{b}", "▀") for a, b in zip(upper, lower, strict=True)), ("", "\n")]
+        for upper, lower in zip(rows[::2], rows[1::2], strict=True)
+    ]
 
 
 def _wrap(cells: list[str], widths: tuple[int, ...], console: Console) -> list[str]:

@@ -1,29 +1,31 @@
 """Ask in a terminal: one screen and one key for each question."""
 
 import asyncio
+import os
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 from prompt_toolkit import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
+from prompt_toolkit.output import ColorDepth
 
 from sulearn.app.asking.answers_file import Pair
 from sulearn.app.asking.interview import Interview
+from sulearn.app.asking.keys import Action, Keys, TakeBack
 from sulearn.app.asking.progress import count_classes, describe_change, describe_classes
-from sulearn.app.asking.screen import fit_line, printable, record_lines
+from sulearn.app.asking.screen import fit_line, picture_lines, printable, record_lines
 from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import Items
 
 _KEYS = "[s] same   [d] different   [k] skip   [u] undo   [q] stop"
-_ANSWERS = {
-    SAME: ("same", "sSyY"),
-    DIFFERENT: ("different", "dDnN"),
-    UNSURE: ("skipped", "kK?"),
-}
+_VERDICTS = {"same": SAME, "different": DIFFERENT, "skip": UNSURE}
+_SAVED_AS = {SAME: "same", DIFFERENT: "different", UNSURE: "skipped"}
+_RICH_COLOURS = ("truecolor", "24bit")
 _FRAME_LINES = 5  # the question, a gap, the heading, the rule and the keys
 
 
@@ -34,12 +36,16 @@ class Terminal:
         self._interview, self._items, self._shown = interview, items, list(shown)
         self._records = lru_cache(maxsize=1)(self._lay_out_records)
         self._top = self._height = 0  # the records' lines that are in view
-        self._last_action = ""
+        self._last_action, self._is_seen = "", False
+        self._keys = Keys(self._do)
+        self._pictures = [name for name in shown if name in items.pictures][:1]
+        self._thumbnails = lru_cache(maxsize=1)(self._lay_out_pictures)
         self._changed = asyncio.Event()
         self._app: Application[None] = Application(
             Layout(Window(FormattedTextControl(self._draw), always_hide_cursor=True)),
             key_bindings=self._bind_keys(),
             full_screen=True,
+            color_depth=ColorDepth.TRUE_COLOR if os.getenv("COLORTERM") in _RICH_COLOURS else None,
         )
 
     def run(self) -> None:
@@ -51,9 +57,9 @@ class Terminal:
 
     def _bind_keys(self) -> KeyBindings:
         actions: list[tuple[Sequence[str], Callable[[], None]]] = [
-            *((keys, partial(self._answer, verdict)) for verdict, (_, keys) in _ANSWERS.items()),
-            (["u", "U", "backspace"], self._undo),
-            (["q", "Q", "c-c", "c-d", "<sigint>"], self._stop),
+            (["enter", "c-j"], self._enter),
+            (["backspace"], self._keys.erase),
+            (["c-c", "c-d", "<sigint>"], self._stop),
             (["up"], lambda: self._scroll(-1)),
             (["down"], lambda: self._scroll(1)),
             (["pageup"], lambda: self._scroll(1 - self._height)),
@@ -63,6 +69,12 @@ class Terminal:
         for keys, action in actions:
             for key in keys:
                 bindings.add(key)(partial(self._act, action))
+
+        @bindings.add("<any>")
+        def press(event: KeyPressEvent) -> None:
+            if len(event.data) == 1 and event.data.isprintable():
+                self._act(partial(self._keys.press, event.data, self._is_seen), event)
+
         return bindings
 
     def _act(self, action: Callable[[], None], _: KeyPressEvent) -> None:
@@ -92,16 +104,32 @@ class Terminal:
         else:
             self._app.exit()
 
-    def _answer(self, verdict: int) -> None:
-        if pair := self._interview.answer(verdict):
-            self._move_on(f"Saved {self._name(pair)}: {_ANSWERS[verdict][0]}.")
+    def _do(self, action: Action) -> TakeBack:
+        if action == "stop":
+            self._stop()
+        elif action != "undo":
+            if self._answer(_VERDICTS[action]):
+                return self._undo
+        elif (verdict := self._undo()) is not None:
+            return partial(self._answer, verdict)
+        return lambda: None
 
-    def _undo(self) -> None:
-        pair = self._interview.undo()
+    def _enter(self) -> None:
+        if word := self._keys.enter():
+            self._last_action = f"{word!r} is no answer, so nothing was saved."
+
+    def _answer(self, verdict: int) -> bool:
+        if pair := self._interview.answer(verdict):
+            self._move_on(f"Saved {self._name(pair)}: {_SAVED_AS[verdict]}.")
+        return pair is not None
+
+    def _undo(self) -> int | None:
+        pair, verdict = self._interview.undo() or (None, None)
         self._move_on(f"Took back {self._name(pair)}." if pair else "Nothing to undo.")
+        return verdict
 
     def _move_on(self, action: str) -> None:
-        self._last_action, self._top = action, 0
+        self._last_action, self._top, self._is_seen = action, 0, False
         self._changed.set()
 
     def _name(self, pair: Pair) -> str:
@@ -113,9 +141,18 @@ class Terminal:
     def _lay_out_records(self, pair: Pair | None, width: int, height: int) -> list[str]:
         if pair is None:
             return ["", "Choosing the next question..."]
-        records = self._items.shown(np.array(pair))[self._shown]
+        records = self._items.shown(np.array(pair))[self._shown].drop(columns=self._pictures)
         records.insert(0, self._items.id_column, [self._items.index.ids[i] for i in pair])
         return record_lines(records, width, height)
+
+    def _lay_out_pictures(
+        self, pair: Pair | None, width: int, height: int
+    ) -> list[StyleAndTextTuples]:
+        if pair is None or not self._pictures:
+            return []
+        return picture_lines(
+            self._items.frame[self._pictures[0]][list(pair)].tolist(), width, height
+        )
 
     def _footer(self, width: int) -> list[str]:
         plan = self._interview.plan
@@ -126,13 +163,18 @@ class Terminal:
         classes = count_classes(plan.now) + (f": {', '.join(phrases)}" if phrases else ".")
         lines = textwrap.wrap(classes, width, max_lines=3, placeholder=" …")
         change = describe_change(plan.now, plan.earlier, self._interview.n_answers)
-        return [self._last_action, *(line.replace("\xa0", " ") for line in lines), change]
+        typing = self._keys.word and f"Typing: {self._keys.word}   (Enter to finish)"
+        return [typing or self._last_action, *(line.replace("\xa0", " ") for line in lines), change]
 
     def _draw(self) -> StyleAndTextTuples:
         n_rows, width = self._app.output.get_size()
         footer = self._footer(width)
-        self._height = height = max(n_rows - _FRAME_LINES - len(footer), 2)
-        heading, *body = self._records(self._interview.question, width, height)
+        question, room = self._interview.question, max(n_rows - _FRAME_LINES - len(footer), 2)
+        self._is_seen = question is not None
+        has_text = len(self._shown) > len(self._pictures)
+        pictures = self._thumbnails(question, width, room * 2 // 3 if has_text else room)
+        self._height = height = room - len(pictures)
+        heading, *body = self._records(question, width, max(height, 1))
         self._top = max(min(self._top, len(body) - height), 0)
         visible = body[self._top : self._top + height]
         place = f"lines {self._top + 1} to {self._top + len(visible)} of {len(body)}"
@@ -146,4 +188,5 @@ class Terminal:
             ("bold", _KEYS),
             *(("", line) for line in footer),
         ]
-        return [(style, fit_line(text, width) + "\n") for style, text in lines]
+        text: StyleAndTextTuples = [(style, fit_line(line, width) + "\n") for style, line in lines]
+        return [*text[:2], *chain.from_iterable(pictures), *text[2:]]

@@ -1,6 +1,8 @@
 """The commands' options."""
 
 import argparse
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
@@ -16,7 +18,7 @@ from sulearn.tabular.options import (
     ReadOptions,
 )
 
-_ITEMS = "the items table: CSV or TSV (gzipped or not), a workbook or Parquet"
+_ITEMS = "a table (CSV or TSV, gzipped or not, a workbook or Parquet), or a folder of photos"
 _TABLE_FORMATS = ".csv, .tsv, .xlsx or .parquet"
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 _COMMANDS = {
@@ -36,7 +38,20 @@ _COMMANDS = {
 _Add = Callable[..., argparse.Action]
 
 
+class _Once(argparse.Action):
+    """Store a value, and refuse a second one that would take its place."""
+
+    def __call__(self, parser: Any, parsed: Any, value: Any, flag: str | None = None) -> None:
+        if vars(parsed).setdefault("given", {}).setdefault(self.dest, value) != value:
+            parser.error(f"{flag} was given twice, but takes only one value")
+        setattr(parsed, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"sulearn: error: {message}. See '{self.prog} --help'.\n")
 
@@ -69,12 +84,42 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     commands["example"].add_argument("folder", type=Path, metavar="FOLDER", help="where to write")
 
     parsed = parser.parse_args(arguments)
+    if parsed.command in ("fit", "ask") and parsed.id is None:
+        if parsed.items.is_file():
+            commands[parsed.command].error("name the items' id column with --id")
+        parsed.id = "file"  # of a folder's pictures
     if parsed.command == "fit" and not parsed.pairs:
         if not (parsed.groups or parsed.labels):
             commands["fit"].error("give what you know with --pairs, --groups or --labels")
         if parsed.answer or parsed.pair_columns:
             commands["fit"].error("--answer and --pair-columns name columns of --pairs")
     return parsed
+
+
+def spell_command(command: str, arguments: argparse.Namespace, pairs: Path, *more: str) -> str:
+    """Write ``fit`` or ``ask`` with every option in ``arguments`` that bears on what is read."""
+    shared = _Parser(add_help=False)
+    _add_groups_and_labels(shared.add_argument)
+    _add_columns(shared)
+    _add_reading_known(_add_reading(shared))
+    options = {} if arguments.items.is_dir() else {"id": arguments.id}
+    options |= {"pairs": pairs} | {
+        name: getattr(arguments, name) for name in vars(shared.parse_args([]))
+    }
+    words = ["sulearn", command, re.sub("^-", "./-", str(arguments.items))]
+    for name, value in options.items():
+        flag, values = "--" + name.replace("_", "-"), value if isinstance(value, list) else [value]
+        texts = [
+            str(each).replace("\t", "tab") if name.endswith("separator") else str(each)
+            for each in values
+        ]
+        if value is True:
+            words.append(flag)
+        elif value and any(text.startswith("-") for text in texts):
+            words += [f"{flag}={text}" for text in texts]
+        elif value:
+            words += [flag, *texts]
+    return shlex.join([*words, *more])
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
@@ -102,10 +147,11 @@ def pairs_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s ITEMS --id COLUMN --model MODEL [--pairs PAIRS] [options]"
+    parser.usage = "%(prog)s ITEMS [--id COLUMN] --model MODEL [--pairs PAIRS] [options]"
     _add_items(parser)
     add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
-    add("--pairs", type=Path, help="two ids a row: alike, or with a column that says if they are")
+    add("--pairs", type=Path, action="append", default=[],
+        help="two ids a row: alike, or with a column that says so; repeat it for more")  # fmt: skip
     add("--answer", metavar="COLUMN", help="that column, unless it is named 'same'")
     _add_groups_and_labels(add)
 
@@ -138,6 +184,7 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, required=True, metavar="FILE", help=f"a {_TABLE_FORMATS} to write")
     add("--id", metavar="COLUMN", help="the id column, if its name has changed since fitting")
     add("--text-model", metavar="NAME", help="the text model, if it has moved since fitting")
+    add("--image-model", metavar="NAME", help="the image model, likewise")
     add("--accept-changes", action="store_true",
         help="go on even if a column is blank, or looks changed in unit or scale")  # fmt: skip
     _add_writing(add)
@@ -149,7 +196,12 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--pairs", type=Path, required=True, metavar="ANSWERS", help="the table to make or extend")
     add("--batch", type=partial(_whole, 1), metavar="N", help="add N unanswered rows, and exit")
-    add("--show", metavar="COLUMN", help="the columns to display (default: all)", **_LIST)
+    add(
+        "--show",
+        metavar="COLUMN",
+        help="the columns to display (default: all not ignored)",
+        **_LIST,
+    )
     _add_groups_and_labels(add)
     _add_columns(parser)
     _add_reading_known(_add_reading(parser))
@@ -158,12 +210,13 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
 
 def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("items", type=Path, metavar="ITEMS", help=_ITEMS)
-    parser.add_argument("--id", required=True, metavar="COLUMN", help="the items' id column")
+    parser.add_argument("--id", metavar="COLUMN", help="a table's id column")
 
 
 def _add_groups_and_labels(add: _Add) -> None:
     add("--groups", type=Path, help="an id and a group a row; a group's items are alike")
     add("--labels", type=Path, help="an id and a class a row, for any of the items")
+    add("--skip-unknown", action="store_true", help="pass over rows whose ids are not in ITEMS")
 
 
 def _add_writing(add: _Add) -> None:
@@ -174,15 +227,22 @@ def _add_writing(add: _Add) -> None:
 def _add_columns(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns").add_argument
     for flag, purpose in (
-        ("--ignore", "leave out"),
+        ("--ignore", "leave out, and show nobody"),
+        ("--display-only", "show to people, but don't learn from"),
         ("--categorical", "read as categories"),
         ("--match-case", "keep apart categories that differ only in letter case"),
         ("--text", "read as prose"),
+        ("--image", "read as the paths of pictures"),
     ):
         add(flag, metavar="COLUMN", help=purpose, **_LIST)
     add("--text-model", metavar="NAME",
         help="read prose with a sentence-embedding model from the Hugging Face hub or a folder, "
         "such as sentence-transformers/all-MiniLM-L6-v2")  # fmt: skip
+    add(
+        "--image-model",
+        metavar="NAME",
+        help="likewise for pictures (default: facebook/dinov2-small)",
+    )
 
 
 def _add_reading(parser: argparse.ArgumentParser) -> _Add:

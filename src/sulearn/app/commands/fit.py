@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from sulearn.app.commands import summary
+from sulearn.app.commands.arguments import spell_command
 from sulearn.app.commands.inputs import build_encoder, load_items, load_known
-from sulearn.app.commands.progress import erase_progress
 from sulearn.app.labelling.request import Request
+from sulearn.features.progress import erase_progress
 from sulearn.tabular.model_file import save_model
-from sulearn.tabular.output import Kind, check_output, write_table
+from sulearn.tabular.output import write_table
+from sulearn.tabular.replacing import Kind, check_output
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -52,12 +54,13 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.report:
         from sulearn.app.fit_page.page import write_fit_page
 
-        write_fit_page(fit, warned, arguments.report)
+        answers = arguments.pairs[-1] if arguments.pairs else Path("questions.csv")
+        write_fit_page(fit, warned, spell_command("ask", arguments, answers), arguments.report)
         say(f"Wrote the report to {arguments.report}.")
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    tables = (arguments.items, arguments.pairs, arguments.groups, arguments.labels)
+    tables = (arguments.items, *arguments.pairs, arguments.groups, arguments.labels)
     named: dict[Kind, Path] = {
         "model": arguments.model,
         "labels": arguments.output,

@@ -1,13 +1,17 @@
 """Read the files that the options of ``fit`` and ``ask`` name."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sulearn.app.commands.arguments import pairs_options, read_options
 from sulearn.app.labelling.encoding import fit_encoder
-from sulearn.features.encoder import FrameEncoder
 from sulearn.tabular.items import Items, read_items
 from sulearn.tabular.known import Known, read_known
+
+if TYPE_CHECKING:
+    from sulearn.features.encoder import FrameEncoder
 
 
 def load_items(arguments: argparse.Namespace) -> Items:
@@ -19,13 +23,15 @@ def load_items(arguments: argparse.Namespace) -> Items:
         categorical=arguments.categorical,
         text=arguments.text,
         match_case=arguments.match_case,
+        image=arguments.image,
+        display_only=arguments.display_only,
     )
 
 
-def load_known(arguments: argparse.Namespace, items: Items, pairs: Path | None) -> Known:
-    """Read the groups and labels that were given, and ``pairs`` unless it is None."""
+def load_known(arguments: argparse.Namespace, items: Items, pairs: Sequence[Path]) -> Known:
+    """Read the groups and labels that were given, and these files of pairs."""
     return read_known(
-        items.index,
+        items,
         pairs=pairs,
         groups=arguments.groups,
         labels=arguments.labels,
@@ -34,8 +40,9 @@ def load_known(arguments: argparse.Namespace, items: Items, pairs: Path | None) 
         answer=arguments.answer,
         groups_sheet=arguments.groups_sheet,
         labels_sheet=arguments.labels_sheet,
+        skip_unknown=arguments.skip_unknown,
     )
 
 
-def build_encoder(arguments: argparse.Namespace, items: Items) -> FrameEncoder:
-    return fit_encoder(items, arguments.text_model)
+def build_encoder(arguments: argparse.Namespace, items: Items) -> "FrameEncoder":
+    return fit_encoder(items, arguments.text_model, arguments.image_model)

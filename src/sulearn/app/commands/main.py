@@ -12,8 +12,8 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from sulearn.app.commands.arguments import parse_arguments
-from sulearn.app.commands.progress import erase_progress, showing_progress
 from sulearn.errors import FitError
+from sulearn.features.progress import erase_progress, showing_progress
 
 _SIGNALLED = 128  # a shell adds the signal's number to this
 

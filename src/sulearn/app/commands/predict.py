@@ -8,7 +8,8 @@ import pandas as pd
 
 from sulearn.app.commands.arguments import read_options
 from sulearn.tabular.model_file import load_model
-from sulearn.tabular.output import check_output, write_table
+from sulearn.tabular.output import write_table
+from sulearn.tabular.replacing import check_output
 from sulearn.tabular.spelling import count, some
 
 
@@ -19,6 +20,8 @@ def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     if arguments.text_model:
         model.encoder.move_text_model(arguments.text_model)
+    if arguments.image_model:
+        model.encoder.move_image_model(arguments.image_model)
     counts: Counter = Counter()
 
     def blocks() -> Iterator[pd.DataFrame]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sulearn.features.columns import Category, Column, Vectors
-from sulearn.features.embedded_text import EmbeddedText
+from sulearn.features.embedded import Embedded
 from sulearn.features.encoding import Encoding
 from sulearn.tabular.items import Items
 from sulearn.tabular.spelling import count, quote, some
@@ -67,8 +67,10 @@ def _describe_column(column: Column, items: Items) -> str:
         text += ": " + some([quote(each) for each in column.categories if each], limit=3)
     elif isinstance(column, Vectors):
         text += f" of {count(column.width, 'number')}"
-    elif isinstance(column, EmbeddedText):
+    elif isinstance(column, Embedded):
         text += f", read by {column.model}"
+    elif column.kind == "duration":
+        text += ", as a number of seconds"
     elif name in items.units:
         text += f" in {items.units[name]}"
     n_gaps = int(items.frame[name].isna().sum())

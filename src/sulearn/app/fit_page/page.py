@@ -18,7 +18,7 @@ from sulearn.supervision import KINDS
 from sulearn.tabular.output import open_output
 from sulearn.tabular.spelling import count
 
-_N_TYPICAL, _N_LISTED = 3, 10
+_N_TYPICAL, _N_TYPICAL_PICTURES, _N_LISTED = 3, 6, 10
 # Okabe and Ito's colours, which most colour-blind people can tell apart, then four of Paul Tol's.
 _COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
@@ -37,7 +37,7 @@ class _Class:
     place: Vector | None
 
 
-def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
+def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) -> None:
     """Write the page, which needs no other file, no script and no network."""
     records, importances = Records(fit), fit.diagnosis.importances
     classes = pd.Index(fit.classes).get_indexer(fit.labels)
@@ -50,10 +50,10 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
     points = weigh(encoder.encode(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights)
     places = lay_out(points, fit.probabilities[mapped] if signal else None)
 
-    described = []
+    described, n_typical = [], _N_TYPICAL_PICTURES if records.are_pictures else _N_TYPICAL
     for k, name in enumerate(fit.classes):
         members, drawn = np.flatnonzero(classes == k), classes[mapped] == k
-        central = _most_typical(points[drawn], confidence[mapped[drawn]])
+        central = _most_typical(points[drawn], confidence[mapped[drawn]])[:n_typical]
         described.append(
             _Class(
                 name=name if isinstance(name, str) else f"Class {name}",
@@ -81,7 +81,7 @@ def write_fit_page(fit: Fit, warnings: list[str], path: Path) -> None:
             noun: n for kind, noun in KINDS.items() if (n := len(getattr(fit.known, kind)))
         },
         verdict=verdict,
-        steps=next_steps(fit, verdict),
+        steps=next_steps(fit, verdict, ask_command),
         records=records,
         classes=described,
         class_of=classes,
@@ -100,8 +100,8 @@ def _middle(places: Matrix) -> Vector | None:
 
 
 def _most_typical(points: Matrix, confidence: Vector) -> Indices:
-    """Of the surer half of a class's members, return those nearest to its centre."""
+    """Order a class's members: the surer half first, and those from its centre outwards."""
     if not len(points):
         return np.empty(0, dtype=int)
     distances = np.linalg.norm(points - points.mean(axis=0), axis=1)
-    return np.lexsort((distances, confidence < np.median(confidence)))[:_N_TYPICAL]
+    return np.lexsort((distances, confidence < np.median(confidence)))

@@ -65,7 +65,7 @@ def judge(fit: Fit) -> Verdict:
     return Verdict(level, _HEADLINES[level], reasons)
 
 
-def next_steps(fit: Fit, verdict: Verdict) -> list[Step]:
+def next_steps(fit: Fit, verdict: Verdict, ask_command: str) -> list[Step]:
     """Return what would help, the most pressing first."""
     steps = []
     if shared := [column.name for column in fit.diagnosis.shared_columns]:
@@ -85,14 +85,7 @@ def next_steps(fit: Fit, verdict: Verdict) -> list[Step]:
     if verdict.level == "good":
         steps.append(Step("Check the least certain items by hand, if each label counts."))
     else:
-        table = [fit.items.index.source, "--id", fit.items.id_column]
-        command = ["sulearn", "ask", *table, "--pairs", "questions.csv"]
-        steps.append(
-            Step(
-                "Answer more questions. Give --pairs the file that you have, to extend it:",
-                shlex.join(command),
-            )
-        )
+        steps.append(Step("Answer more questions:", ask_command))
     named = set(fit.known.labels.values())
     if fit.classifier.has_signal_ and (
         len(named) < len(fit.classes) or fit.classifier.names_in_doubt_

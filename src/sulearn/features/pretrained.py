@@ -1,0 +1,185 @@
+"""Vectors from a pretrained model, which sentence-transformers loads and runs.
+
+Importing that library takes seconds, so it is left until some vector is not in the cache.
+"""
+
+import json
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from sulearn.arrays import Matrix
+from sulearn.features import vector_cache
+from sulearn.features.progress import log_share
+
+Medium = Literal["text", "image"]
+
+EXAMPLES = {"text": "sentence-transformers/all-MiniLM-L6-v2", "image": "facebook/dinov2-small"}
+
+_EXTRAS = {"text": "text", "image": "images"}
+_BATCHES = {"text": 32, "image": 8}
+_BATCHES_A_SAVE = {"text": 8, "image": 2}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A model of texts or of images.
+
+    Attributes
+    ----------
+    name : on the Hugging Face hub, or a folder's absolute path
+    revision : the hub's commit, or "" for a folder or for whichever was downloaded
+    max_tokens : where to cut a text if sentence_bert_config.json doesn't say; 0 for the library's
+    """
+
+    medium: Medium
+    name: str
+    revision: str = ""
+    max_tokens: int = 0
+
+    @classmethod
+    def find(cls, medium: Medium, name: str | Path) -> Self:
+        """Name a model in a way that holds in any folder and on any later day."""
+        if Path(name).is_dir():
+            return cls(medium, str(Path(name).resolve()))
+        model = cls(medium, str(name))
+        return cls(medium, str(name), model._find_revision())
+
+    def embed(self, contents: Sequence[Any], read: Callable[[list[int]], Iterator[Any]]) -> Matrix:
+        """Return the vectors of one or more inputs, as the library's ``encode`` gives them.
+
+        ``contents`` identify the inputs. ``read`` is given the positions of those that are not in
+        the cache, and yields them in that order.
+        """
+        model = self._identity()
+        keys = [vector_cache.key_of(model, content) for content in contents]
+        vectors = vector_cache.look_up(keys)
+        new = list({key: i for i, key in enumerate(keys) if key not in vectors}.values())
+        new.sort(key=lambda i: -len(contents[i]))  # texts of like length need little padding
+        inputs, step = read(new), _BATCHES[self.medium] * _BATCHES_A_SAVE[self.medium]
+        for start in range(0, len(new), step):
+            block = {keys[i]: next(inputs) for i in new[start : start + step]}
+            found = self._encode(model, list(block.values()))
+            vector_cache.store(computed := dict(zip(block, map(bytes, found), strict=True)))
+            vectors |= computed
+            log_share(f"Embedding {self.medium}s", min(1, (start + step) / len(new)))
+        joined = bytearray().join(vectors[key] for key in keys)
+        return np.frombuffer(joined, "<f4").reshape(len(keys), -1)
+
+    def _encode(self, identity: bytes, inputs: list[Any]) -> Matrix:
+        with self._explaining_failure():
+            vectors = _load(self, identity).encode(
+                inputs, batch_size=_BATCHES[self.medium], show_progress_bar=False
+            )
+            if not np.isfinite(vectors).all():
+                raise ValueError("its vectors are not finite")
+        return np.ascontiguousarray(vectors, "<f4")
+
+    def _identity(self) -> bytes:
+        """Return a digest of all that the vectors depend on, besides the input."""
+        self._require_extra()
+        state: Any
+        if (folder := Path(self.name)).is_dir():
+            files = sorted((str(file), file.stat()) for file in folder.rglob("*") if file.is_file())
+            state = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in files]
+        else:
+            state = self.revision or self._find_revision()
+        libraries = [_version(name) for name in ("sentence-transformers", "transformers")]
+        return vector_cache.key_of(self.medium, self.name, self.max_tokens, state, libraries)
+
+    def _find_revision(self) -> str:
+        """Return the commit that was downloaded earlier, or else the hub's latest."""
+        self._require_extra()
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+
+        with self._explaining_failure():
+            if self.name.startswith(".") or Path(self.name).is_absolute():
+                raise FileNotFoundError("there is no such folder")
+            for file in ("config.json", "modules.json"):
+                if isinstance(path := try_to_load_from_cache(self.source, file), str):
+                    return Path(path).parent.name
+            with suppress(RemoteEntryNotFoundError):
+                return Path(hf_hub_download(self.source, "config.json")).parent.name
+            return Path(hf_hub_download(self.source, "modules.json")).parent.name
+
+    @property
+    def source(self) -> str:
+        """The folder, or the name with its owner."""
+        is_whole = "/" in self.name or Path(self.name).is_dir()
+        return self.name if is_whole else f"sentence-transformers/{self.name}"
+
+    def _require_extra(self) -> None:
+        if find_spec("sentence_transformers") is None:
+            extra = _EXTRAS[self.medium]
+            raise ValueError(
+                f"The {self.medium} model needs the {extra} extra. In sulearn's folder, run: "
+                f'pip install ".[{extra}]"'
+            )
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:  # the libraries' errors have no other base in common
+            cause = (str(error).strip() or repr(error)).splitlines()[0].rstrip(".")
+            if "trust_remote_code" in str(error):
+                cause = "it comes with code of its own, which sulearn never runs"
+            raise ValueError(
+                f"Can't use the {self.medium} model {self.name!r}: {cause}. Give "
+                f"--{self.medium}-model a folder or a name on the Hugging Face hub that "
+                f"sentence-transformers can load, such as {EXAMPLES[self.medium]}."
+            ) from error
+
+
+_version = lru_cache(version)
+
+
+@lru_cache(maxsize=2)  # one of texts and one of images
+def _load(model: Pretrained, identity: bytes) -> Any:
+    """``identity`` makes a folder load again once its files have changed."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.util import load_file_path
+
+    revision = None if Path(model.name).is_dir() else model.revision or model._find_revision()
+    with _quietly():
+        network = SentenceTransformer(model.source, revision=revision, trust_remote_code=False)
+    if not network.supports(model.medium):
+        raise ValueError(f"it doesn't take {model.medium}s")
+    # Left alone, the library averages a bare vision transformer's patches, background and all.
+    has_class_token = any(name.endswith("cls_token") for name, _ in network.named_parameters())
+    if has_class_token and not load_file_path(model.source, "modules.json", revision=revision):
+        network[-1].pooling_mode = "cls"
+    if model.max_tokens:
+        file = load_file_path(model.source, "sentence_bert_config.json", revision=revision)
+        settings = json.loads(Path(file).read_bytes()) if file else {}
+        network.max_seq_length = settings.get("max_seq_length") or model.max_tokens
+    return network
+
+
+def _without_bar(make: Callable[..., Any], arguments: tuple, keywords: dict[str, Any]) -> Any:
+    return make(*arguments, **keywords | {"disable": True})
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide the bar and the notes that come with every load of the weights."""
+    from transformers.utils import logging as notes
+
+    hook, level = notes.set_tqdm_hook(_without_bar), notes.get_verbosity()
+    notes.set_verbosity(max(level, logging.ERROR))
+    try:
+        yield
+    finally:
+        notes.set_tqdm_hook(hook)
+        notes.set_verbosity(level)

@@ -1,0 +1,44 @@
+"""A folder of pictures as a table, and a table's column of pictures as their paths."""
+
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from sulearn.features.pictures import FILE, list_folder
+from sulearn.tabular.categories import with_gaps
+from sulearn.tabular.spelling import count, quote, some
+from sulearn.tabular.table import Table
+
+_UNSUPPORTED = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2", ".jxl", ".psd")
+
+
+def read_folder(folder: Path, column: str) -> Table:
+    """Return a row for each picture, whose path is both its id and its one column."""
+    names, others = list_folder(folder)
+    stems = {Path(name).with_suffix("") for name in names}
+    raw = [path for path in map(Path, others) if path.suffix.lower() in _UNSUPPORTED]
+    if lost := [quote(path.as_posix()) for path in raw if path.with_suffix("") not in stems]:
+        warnings.warn(
+            f"Left out {count(len(lost), 'picture')} in a raw or rare format: {some(lost)}. "
+            "Export them as JPEG.",
+            stacklevel=2,
+        )
+    if garbled := [quote(name) for name in names if name.encode(errors="ignore").decode() != name]:
+        raise ValueError(f"In {folder}, some names are not in UTF-8: {some(garbled)}. Rename them.")
+    headings = list(dict.fromkeys([FILE, column]))
+    return Table.of_columns(str(folder), [pa.array(names)] * len(headings), headings)
+
+
+def read_paths(table: Table, position: int, items: Path | None) -> pd.Series:
+    """Return where a column's pictures are. A relative path starts beside the table, or here."""
+    if items and items.is_dir():  # a file's name may start with a space
+        return pd.Series([str(items / name) for name in table.cells[position].to_pylist()])
+    starts = [items.parent, Path()] if items else [Path()]
+
+    def locate(cell: str) -> str:
+        places = [start / path for start in starts for path in (cell, cell.replace("\\", "/"))]
+        return str(next(filter(Path.is_file, places), places[0]))
+
+    return with_gaps(table.text(position)).map(locate, na_action="ignore").astype("str")
