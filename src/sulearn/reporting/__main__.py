@@ -1,6 +1,7 @@
 """Make tables, figures and the report from stored scores. The workflow's rules call this."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -74,4 +75,7 @@ def _compare(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
+    # Figures are millions of objects that live until the end, so looking for garbage only costs.
+    gc.disable()
     main()
+    gc.freeze()

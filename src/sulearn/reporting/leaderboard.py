@@ -5,11 +5,12 @@ A case is one data set at one setting. Methods are compared only on cases that t
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
+from sulearn.arrays import Matrix
 from sulearn.reporting import significance
 from sulearn.reporting.metrics import METRICS
 from sulearn.reporting.results import Results
@@ -65,7 +66,7 @@ class Leaderboard:
         everywhere = self.ran.all() & self.ran.any()
         return [name for name in self.label_free or self.methods if everywhere[name]]
 
-    @property
+    @cached_property
     def best(self) -> str | None:
         """The contender with the best mean."""
         return next((name for name in self.means.dropna().index if name in self.contenders), None)
@@ -87,11 +88,13 @@ class Leaderboard:
     def versus_best(self) -> pd.DataFrame:
         """The ``gap`` from the best to each other method that never failed, and its ``p``."""
         tested = {}
-        for name in self.methods if self.best else []:
-            cases = self.ran.index[self.ran[name]]
-            gaps = _over_settings((self.case_means[name] - self.case_means[self.best]).loc[cases])
-            if name != self.best and len(gaps) and gaps.notna().all():
-                tested[name] = gaps.mean(), self._p(name, gaps)
+        if self.best:
+            by_case = self.case_means.sub(self.case_means[self.best], axis="index")
+            failed = (by_case.isna() & self.ran).any()
+            set_gaps = by_case.where(self.ran).groupby("dataset").mean()
+            for name in self.methods:
+                if name != self.best and not failed[name] and len(gaps := set_gaps[name].dropna()):
+                    tested[name] = gaps.mean(), self._p(name, gaps)
         table = pd.DataFrame(tested.values(), index=list(tested), columns=["gap", "p"], dtype=float)
         return table.assign(p=holm(table["p"]))
 
@@ -105,7 +108,9 @@ class Leaderboard:
     def leaders(self) -> dict[tuple[str, int], set[str]]:
         """In each case, the best label-free method and those that are not significantly worse."""
         merits = self._sign * self._trials[self.label_free]
-        return {case: _not_worse_than_best(trials) for case, trials in merits.groupby(CASE)}
+        values, names = merits.to_numpy(), merits.columns.to_numpy()
+        cases = merits.groupby(CASE).indices.items()
+        return {case: _not_worse_than_best(values[rows], names) for case, rows in cases}
 
     @cached_property
     def wins(self) -> pd.Series:
@@ -123,6 +128,8 @@ class Leaderboard:
         return means.reindex(self.methods)
 
     def at(self, setting: int) -> "Leaderboard":
+        if len(self.settings) == 1:
+            return self
         return Leaderboard(self.results, self.metric, self.kind, self.settings.loc[[setting]])
 
     @property
@@ -137,36 +144,48 @@ class Leaderboard:
         ]
         return own.pivot(index=[*CASE, "trial"], columns="method", values="value")
 
+    @cached_property
+    def _gaps_by_trial(self) -> pd.DataFrame:
+        gaps = self._trials.sub(self._trials[self.best], axis="index")
+        return gaps.groupby(["dataset", "trial"]).mean().groupby("trial").mean().round(DIGITS)
+
+    @cached_property
+    def _pivoted(self) -> pd.DataFrame:
+        return self.cells.pivot(index=CASE, columns="method", values=["mean", "trials"])
+
     def _by_case(self, column: str) -> pd.DataFrame:
-        return self.cells.pivot(index=CASE, columns="method", values=column)[self.methods]
+        return self._pivoted[column][self.methods]
 
     def _p(self, method: str, set_gaps: pd.Series) -> float:
         if self.tests_data_sets:
             return significance.signed_rank_p(set_gaps)
-        gaps = (self._trials[method] - self._trials[self.best]).dropna()
-        by_trial = gaps.groupby(["dataset", "trial"]).mean().groupby("trial").mean().round(DIGITS)
-        one_sided = float(paired_p(by_trial))
+        one_sided = float(paired_p(self._gaps_by_trial[method].dropna()))
         return 2 * min(one_sided, 1 - one_sided)
 
 
 def leaderboards(results: Results, metrics: list[str]) -> Iterator[Leaderboard]:
     """One for each metric and kind of supervision that has scores."""
     for metric in metrics:
-        for kind, settings in by_kind(results.settings).items():
-            if len(results.cells(metric, settings.index)):
-                yield Leaderboard(results, metric, kind, settings)
+        yield from _leaderboards(results, metric)
+
+
+@lru_cache  # tables and figures then share each board's tests
+def _leaderboards(results: Results, metric: str) -> list[Leaderboard]:
+    boards = [Leaderboard(results, metric, *kind) for kind in by_kind(results.settings).items()]
+    return [board for board in boards if len(board.cells)]
 
 
 def _over_settings(means: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
     return means.groupby("dataset").mean().mask(means.isna().groupby("dataset").any())
 
 
-def _not_worse_than_best(merits: pd.DataFrame) -> set[str]:
-    """``merits`` has a row a trial and a column a method."""
-    complete = merits.dropna(axis="columns")
-    if complete.empty:
+def _not_worse_than_best(merits: Matrix, names: np.ndarray) -> set[str]:
+    """``merits`` has a row a trial, and a column for each of ``names``."""
+    complete = ~np.isnan(merits).any(axis=0)
+    if not complete.any():
         return set()
-    best = complete.mean().idxmax()
-    others = complete.columns.drop(best)
-    gaps = (complete[[best]].to_numpy() - complete[others].to_numpy()).round(DIGITS)
-    return {best, *others[(holm(paired_p(gaps)) >= LEVEL) | (gaps.mean(axis=0) == 0)]}
+    merits, names = merits[:, complete], names[complete]
+    best = merits.mean(axis=0).round(DIGITS).argmax()
+    gaps = (merits[:, [best]] - np.delete(merits, best, axis=1)).round(DIGITS)
+    is_level = (holm(paired_p(gaps)) >= LEVEL) | (gaps.mean(axis=0) == 0)
+    return {names[best], *np.delete(names, best)[is_level]}

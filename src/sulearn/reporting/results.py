@@ -49,7 +49,7 @@ class Results:
         """For each data set, the methods whose scores are the committed record's."""
         return loan["methods"] if (loan := self.provenance.get("borrowed")) else {}
 
-    @property
+    @cached_property
     def metrics(self) -> list[str]:
         """The metrics that score labels, but for any that no method has."""
         if self.experiment["layout"] == "figure4":  # it shows priors alone

@@ -1,5 +1,7 @@
 """The statistical tests behind bold cells and verdicts."""
 
+from functools import cache
+
 import numpy as np
 import scipy  # loads scipy.stats on first use, which many jobs never make
 from numpy.typing import ArrayLike
@@ -46,6 +48,7 @@ def friedman_p(ranks: ArrayLike) -> float:
     return float(scipy.stats.friedmanchisquare(*table.T).pvalue) if np.ptp(table) else 1.0
 
 
+@cache
 def critical_difference(n_methods: int, n_datasets: int) -> float:
     """The least gap in mean rank that Nemenyi's test calls significant (Demšar 2006)."""
     q = scipy.stats.studentized_range.ppf(1 - LEVEL, n_methods, np.inf) / np.sqrt(2)

@@ -33,6 +33,7 @@ STYLE: dict[Any, Any] = {
     "figure.labelsize": 7,
     "axes.titlesize": 7,
     "axes.titlepad": 3,
+    "axes.titley": 1.0,  # or each drawing would measure the ticks to place it
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -41,6 +41,8 @@ def _panels(part: FigureBase, chart: Chart) -> Iterator[tuple[Axes, pd.DataFrame
     axes = canvas.panels(part, groups.ngroups, MOST_COLUMNS)
     for panel, (dataset, cells) in zip(axes, groups, strict=True):
         panel.set_title(dataset)
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.set_label_coords(0.5, 0.5)  # it has none, and placing one would measure the ticks
         yield panel, cells
 
 
@@ -49,18 +51,20 @@ def draw_curves(part: FigureBase, chart: Chart, looks: dict[str, Style]) -> dict
     values = chart.cells["x"].drop_duplicates().infer_objects()
     numeric = pd.api.types.is_numeric_dtype(values)
     places = {value: value if numeric else i for i, value in enumerate(values)}
+    has_published = _guides_in(chart)[PUBLISHED]
     span = min(places.values()), max(places.values())
     for panel, cells in _panels(part, chart):
         cells = cells.assign(x=cells["x"].map(places)).sort_values("x")
         one_guess = cells.groupby("x")["guess"].nunique().max() <= 1
         for label, points in cells.groupby("curve"):
             style = looks.get(label, CURVE_GUIDES[OTHERS])
-            stderr = points["stderr"] if label in looks else np.nan
-            canvas.curve(panel, points["x"], points["mean"], stderr, **style)
+            x, mean, stderr = (points[name].to_numpy(float) for name in ("x", "mean", "stderr"))
+            canvas.curve(panel, x, mean, stderr if label in looks else np.nan, **style)
             colour = {"color": style["color"]}
-            panel.plot(points["x"], points["paper"], **CURVE_GUIDES[PUBLISHED] | colour)
+            if has_published:
+                panel.plot(x, points["paper"], **CURVE_GUIDES[PUBLISHED] | colour)
             if not one_guess:
-                panel.plot(points["x"], points["guess"], **CURVE_GUIDES[GUESS] | colour)
+                panel.plot(x, points["guess"], **CURVE_GUIDES[GUESS] | colour)
         if one_guess:
             panel.plot(cells.groupby("x")["guess"].first(), **CURVE_GUIDES[GUESS])
         panel.dataLim.intervalx = span  # also where some settings are skipped
