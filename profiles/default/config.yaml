@@ -1,3 +1,6 @@
 # Snakemake loads this by itself, because it lies beside the Snakefile.
 rerun-incomplete: true  # after a kill, redo the jobs that were under way
 scheduler: greedy  # the default solves an integer program before each job
+# Snakemake wakes its scheduler once a span for each job so far, which in a long run takes much of a
+# core if the span is its usual second. It also waits out the last span, so this one is not longer.
+max-jobs-per-timespan: 300/3s
