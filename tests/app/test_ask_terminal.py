@@ -97,7 +97,7 @@ def test_a_typed_word_is_one_answer_or_none(sit):
     write_items(40)
     sitting = sit()
     first = sitting.question()
-    second = sitting.press("yes\r", first, "Saved {}: same")
+    second = sitting.press("yes\rno\rs", first, "Saved {}: same")
     sitting.process.send("done\r")
     sitting.process.expect("q.csv holds 1 answer")
     assert saved() == [[*first, "yes"]] != [[*second, "yes"]]

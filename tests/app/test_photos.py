@@ -80,6 +80,14 @@ def test_a_column_of_paths_starts_beside_its_table_and_may_have_gaps(sulearn):
     assert ((labels["label"] == 1) == labels["sku"].map(IS_RED)).all()
 
 
+def test_the_paths_may_be_the_ids_too(sulearn):
+    pd.DataFrame({"file": NAMES, "kg": 1}).to_csv("photos/items.csv", index=False)
+    assert (
+        sulearn("ask photos/items.csv --id file --image file --pairs q.xlsx --batch 3").status == 0
+    )
+    assert len(openpyxl.load_workbook("q.xlsx").active._images) == 6
+
+
 def test_every_unreadable_picture_is_named_at_once(refusal):
     Path("photos/empty.jpg").touch()
     Path("photos/may/text.png").write_text("no picture")
@@ -90,5 +98,5 @@ def test_every_unreadable_picture_is_named_at_once(refusal):
 
 def test_a_terminal_gets_both_pictures():
     lines = picture_lines(["photos/1.PNG", "photos/23.PNG"], 43, 10)
-    assert [len(line) for line in lines] == [44] * 10
+    assert [len(line) for line in lines] == [44] * 8
     assert (lines[0][0][0], lines[0][23][0]) == ("fg:#ff0000 bg:#ff0000", "fg:#0000ff bg:#0000ff")

@@ -42,9 +42,10 @@ def test_the_formula_recovers_the_accuracy_whichever_class_the_errors_fall_in(ac
     assert held_out.implied_accuracy(right) == pytest.approx(accuracy)
 
 
-def test_random_answers_give_the_true_accuracy():
-    items, truth = blobs()
-    known = answered(random_pairs(600, 400), truth)
+@pytest.mark.parametrize("n_items", [600, 12_000])
+def test_random_answers_give_the_true_accuracy(n_items):
+    items, truth = blobs(n_items)
+    known = answered(random_pairs(n_items, 400), truth)
     model = fitted(items, known)
     found = diagnose(model, items, known)
     new, new_truth = blobs(20_000, seed=2)

@@ -5,6 +5,7 @@ import uuid
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from sulearn.features.encoder import FrameEncoder
@@ -34,6 +35,7 @@ def features(frame):
         (pd.to_timedelta([-90, 30.5], unit="s"), [-90, 30.5]),
         (pd.to_timedelta([1, 2], unit="D"), [86_400, 172_800]),
         (TIMES, SECONDS),
+        (["0 days", "2 days", "1 day"], [0, 172_800, 86_400]),
         (["12:05 AM", "2:30 pm", "09:15"], [300, 52_200, 33_300]),
         (pd.PeriodIndex(["2024-01", "2024-03"], freq="M"), [45_292, 45_352]),
         (pd.PeriodIndex(["2024Q1", "2024Q2"], freq="Q"), [45_292, 45_383]),
@@ -66,6 +68,7 @@ def test_a_model_takes_durations_in_any_unit_and_people_see_a_clock(tmp_path, mo
     for unit in ("s", "ms", "ns"):
         saved(frame.astype(f"timedelta64[{unit}]"), path)
         assert model.predict(path).equals(model.predict(frame).reset_index(drop=True))
+        assert model.predict(pl.read_parquet(path)).equals(model.predict(path).drop(columns="id"))
         assert read_items(path, "id", ReadOptions()).shown([0])["x"][0] == "0:29:10"
 
 

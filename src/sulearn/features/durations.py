@@ -24,6 +24,7 @@ def read_seconds(text: pd.Series) -> Vector:
     timed = text.str.contains(r"^-?\d+(?::\d\d| days?\b)", na=False).to_numpy(bool)
     if not timed.any():
         return seconds
+    seconds[text.isin(["0"])] = 0  # it needs no unit
     codes, distinct = pd.factorize(text[timed])
     parts = pd.Series(distinct, dtype=object).str.extract(_CLOCK)
     numbers = parts[list(_SECONDS)].replace(",", ".", regex=True).astype(float)

@@ -24,6 +24,7 @@ Medium = Literal["text", "image"]
 
 EXAMPLES = {"text": "sentence-transformers/all-MiniLM-L6-v2", "image": "facebook/dinov2-small"}
 
+_RECIPE = 1  # raise it when a change here, or to how pictures are read, outdates cached vectors
 _EXTRAS = {"text": "text", "image": "images"}
 _BATCHES = {"text": 32, "image": 8}
 _BATCHES_A_SAVE = {"text": 8, "image": 2}
@@ -93,7 +94,9 @@ class Pretrained:
         else:
             state = self.revision or self._find_revision()
         libraries = [_version(name) for name in ("sentence-transformers", "transformers")]
-        return vector_cache.key_of(self.medium, self.name, self.max_tokens, state, libraries)
+        return vector_cache.key_of(
+            _RECIPE, self.medium, self.name, self.max_tokens, state, libraries
+        )
 
     def _find_revision(self) -> str:
         """Return the commit that was downloaded earlier, or else the hub's latest."""
@@ -151,6 +154,7 @@ def _load(model: Pretrained, identity: bytes) -> Any:
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.util import load_file_path
 
+    log_share(f"Loading the {model.medium} model", 0)
     revision = None if Path(model.name).is_dir() else model.revision or model._find_revision()
     with _quietly():
         network = SentenceTransformer(model.source, revision=revision, trust_remote_code=False)

@@ -23,6 +23,7 @@ _N_FOLDS = 4
 _FEWEST_PAIRS = 20
 _ENOUGH_PAIRS = 1000  # the share predicted is then known to within 0.03
 _FEWEST_APART = 100
+_MOST_UNPAIRED = 5000
 # Pairs count as chosen if their gap from random ones passes both of these.
 _STANDARD_ERRORS, _LEAST_GAP = 3.0, 0.02
 
@@ -91,10 +92,13 @@ def predict_held_out(
     rng: np.random.Generator,
 ) -> HeldOut | None:
     """Refit at most ``refits`` times without a quarter of the pairs, and predict those."""
+    if not refits or len(known.links()) + len(known.different) < _FEWEST_PAIRS:
+        return None
+    whole = known
+    if len(known.sample) > _MOST_UNPAIRED:
+        items, known = _thin(items, known, rng)
     pairs = np.concatenate([known.links(), known.different])
     same = np.arange(len(pairs)) < len(pairs) - len(known.different)
-    if not refits or len(pairs) < _FEWEST_PAIRS:
-        return None
     apart = _split_items(known, pairs, rng)
     folds: list[pd.DataFrame] = []
     for split in islice(apart or _split_pairs(known, pairs, same, rng), refits):
@@ -112,10 +116,20 @@ def predict_held_out(
     n_right = int((tested["together"] == tested["same"]).sum())
     right = n_right / len(tested)
     chance = float(tested["chance"].where(tested["same"], 1 - tested["chance"]).mean())
-    if obstacle := _why_no_accuracy(last_step(model), known, tested):
+    if obstacle := _why_no_accuracy(last_step(model), whole, tested):
         return HeldOut(len(tested), right, chance, not apart, why_no_accuracy=obstacle)
     low, high = map(implied_accuracy, binomtest(n_right, len(tested)).proportion_ci(0.95, "wilson"))
     return HeldOut(len(tested), right, chance, not apart, implied_accuracy(right), (low, high))
+
+
+def _thin(
+    items: Features, known: Supervision, rng: np.random.Generator
+) -> tuple[Features, Supervision]:
+    """Keep the rows that something is known of, and a sample to stand for the rest."""
+    sample = rng.choice(known.sample, _MOST_UNPAIRED, replace=False)
+    named = np.concatenate([known.links(), known.different, list(known.labels)], axis=None)
+    rows = np.union1d(sample, named.astype(int))
+    return _safe_indexing(items, rows), known.replace(sample=sample)[rows]
 
 
 def _split_items(known: Supervision, pairs: Indices, rng: np.random.Generator) -> list[_Split]:

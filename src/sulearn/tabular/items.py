@@ -71,10 +71,12 @@ class Items:
     table: Table
 
     def shown(self, positions: Indices) -> pd.DataFrame:
-        """Return some rows as the file spells them, in each named column but the id."""
+        """Return some rows as the file spells them, in each named column but a mere id."""
         table = self.table.take(np.asarray(positions, dtype=int))
         key = table.position(self.id_column)
-        named = [j for j, name in enumerate(table.names) if name and j != key]
+        named = [
+            j for j, name in enumerate(table.names) if name and (j != key or name in self.pictures)
+        ]
         return table.as_text().iloc[:, named]
 
 

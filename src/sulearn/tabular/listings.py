@@ -14,7 +14,7 @@ from sulearn.tabular.record_values import SIDES
 from sulearn.tabular.spelling import name_key, some
 from sulearn.tabular.table import Table
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _SAMPLE_IDS = 200, 5_000
 _HEADING_ROWS = 12
 _PAIR_NAMES = ({"first", "second"}, {"left", "right"}, {"from", "to"}, {"source", "target"})
 
@@ -97,7 +97,8 @@ def _count_headings(cells: np.ndarray, is_id: np.ndarray, items: IdIndex) -> int
     Ids that only resemble the items' (A99 among A1 to A50) make no header, so that they are
     reported as unknown. A title above the header may hold anything, even a number that is an id.
     """
-    shapes = {_shape(text) for text in items.ids if re.search(r"\d", text)}
+    sample = items.ids[:: 1 + len(items.ids) // _SAMPLE_IDS]
+    shapes = {_shape(text) for text in sample if re.search(r"\d", text)}
     shares = is_id.mean(axis=0)
     columns = shares > shares.max() / 2
     n_headings = 0

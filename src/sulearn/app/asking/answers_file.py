@@ -20,7 +20,7 @@ from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.output import open_output
 from sulearn.tabular.record_values import SIDES, heading, shown_values
 from sulearn.tabular.replacing import check_closed
-from sulearn.tabular.spelling import name_key, quote
+from sulearn.tabular.spelling import name_key
 
 Pair = tuple[int, int]
 
@@ -160,12 +160,6 @@ class AnswersFile:
         values = shown_values(self._items, np.ravel(pairs), shown).to_numpy()
         for pair, both in zip(pairs, values.reshape(len(pairs), 2, len(shown)), strict=True):
             ids = [self._items.index.ids[position] for position in pair]
-            for text in ids:
-                if text.encode(self._encoding, "replace").decode(self._encoding) != text:
-                    raise ValueError(
-                        f"{self.path} is in {self._encoding}, which can't hold the id "
-                        f"{quote(text)}. Save it as CSV UTF-8, or as a workbook."
-                    )
             cells = [*ids, _WORDS[verdict], *both.T.ravel(), spell_exactly(ids)]
             self._rows.append(max([self._header, *self._rows[-1:]]) + 1)
             self._sheet.write(self._rows[-1], dict(zip(columns, cells, strict=True)))

@@ -28,6 +28,7 @@ _AT_ONCE = 0.7  # seconds; a letter so soon after a key is of the same word
 
 class _Pressed(NamedTuple):
     key: str
+    is_seen: bool
     take_back: TakeBack
 
 
@@ -38,7 +39,7 @@ class Keys:
         self._act = act
         self._recent: list[_Pressed] = []
         self._last_time = 0.0
-        self.word = ""
+        self.word, self._word_is_seen = "", False
 
     def press(self, key: str, is_seen: bool) -> None:
         """Take a character. ``is_seen`` says whether the present question has been drawn yet."""
@@ -50,17 +51,18 @@ class Keys:
             self._act("stop")
         elif self.word:
             self.word += key
-        elif key in _BY_KEY and is_seen:
-            self._recent.append(_Pressed(key, self._act(_BY_KEY[key])))
-        elif key.isalpha() or key in _BY_KEY:
-            self._begin_word(key, follows_at_once=pause < _AT_ONCE)
+        elif key in _BY_KEY:
+            self._recent.append(_Pressed(key, is_seen, self._act_if(is_seen, _BY_KEY[key])))
+        elif key.isalpha():
+            self._recent.append(_Pressed(key, is_seen, lambda: None))
+            self._begin_word(follows_at_once=pause < _AT_ONCE)
 
     def enter(self) -> str:
         """End a word. Return it if it means nothing."""
         word, self.word = self.word.strip(), ""
         self._recent.clear()
         if word in _BY_WORD:
-            self._act(_BY_WORD[word])
+            self._act_if(self._word_is_seen, _BY_WORD[word])
             return ""
         return word
 
@@ -71,11 +73,15 @@ class Keys:
             self._act("undo")
         self.word = self.word[:-1]
 
-    def _begin_word(self, letter: str, follows_at_once: bool) -> None:
-        typed = "".join(pressed.key for pressed in self._recent) + letter
+    def _act_if(self, is_seen: bool, action: Action) -> TakeBack:
+        """Answer no question that its reader can't have seen."""
+        return self._act(action) if is_seen or action in ("undo", "stop") else lambda: None
+
+    def _begin_word(self, follows_at_once: bool) -> None:
+        typed = "".join(pressed.key for pressed in self._recent)
         starts = (i for i in range(len(typed) - follows_at_once) if typed[i:] in _BEGINNINGS)
         start = next(starts, max(len(typed) - 2, 0))
         for pressed in reversed(self._recent[start:]):
             pressed.take_back()
+        self.word, self._word_is_seen = typed[start:], self._recent[start].is_seen
         self._recent.clear()
-        self.word = typed[start:]

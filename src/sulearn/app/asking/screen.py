@@ -63,12 +63,14 @@ def picture_lines(paths: Sequence[object], width: int, height: int) -> list[Styl
     """Draw two pictures side by side. Each character is two pixels, one above the other."""
     box = (max((width - len(_GUTTER)) // 2, 1), 2 * height)
     canvas = Image.new("RGB", (2 * box[0] + len(_GUTTER), box[1]))
+    tallest = 0
     for side, path in enumerate(paths):
         if isinstance(path, str):
             picture = read_picture(path, max(box))
             picture.thumbnail(box)
+            tallest = max(tallest, picture.height + picture.height % 2)
             canvas.paste(picture, (side * (box[0] + len(_GUTTER)), 0))
-    rows = [[pixel.tobytes().hex() for pixel in row] for row in np.asarray(canvas)]
+    rows = [[pixel.tobytes().hex() for pixel in row] for row in np.asarray(canvas)[:tallest]]
     return [
         [*((f"fg:#{a} bg:#{b}", "▀") for a, b in zip(upper, lower, strict=True)), ("", "\n")]
         for upper, lower in zip(rows[::2], rows[1::2], strict=True)

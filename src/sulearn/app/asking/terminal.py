@@ -142,7 +142,12 @@ class Terminal:
         if pair is None:
             return ["", "Choosing the next question..."]
         records = self._items.shown(np.array(pair))[self._shown].drop(columns=self._pictures)
-        records.insert(0, self._items.id_column, [self._items.index.ids[i] for i in pair])
+        records.insert(
+            0,
+            self._items.id_column,
+            [self._items.index.ids[i] for i in pair],
+            allow_duplicates=True,
+        )
         return record_lines(records, width, height)
 
     def _lay_out_pictures(
