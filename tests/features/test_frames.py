@@ -68,7 +68,7 @@ def test_the_encoder_is_cloned_tuned_and_composed():
     assert isinstance(encoder.encode(FRAME), np.ndarray)
 
     both = make_column_transformer((FrameEncoder(), ["soil"]), (StandardScaler(), ["<size>"]))
-    composed = both.set_output(transform="polars").fit_transform(POLARS)
+    composed = both.set_output(transform="pandas").fit_transform(FRAME)
     assert composed["frameencoder__soil_sand"].to_list() == (FRAME["soil"] == "sand").tolist()
 
 

@@ -6,6 +6,8 @@ import uuid
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from sulearn.features.encoder import FrameEncoder
@@ -32,7 +34,7 @@ def features(frame):
     ("cells", "expected"),
     [
         *((DURATIONS.as_unit(unit), [*SECONDS, 100_000, 50_400]) for unit in ("s", "us", "ns")),
-        (pd.to_timedelta([-90, 30.5], unit="s"), [-90, 30.5]),
+        (pd.to_timedelta([-90_000, 30_500], unit="ms"), [-90, 30.5]),
         (pd.to_timedelta([1, 2], unit="D"), [86_400, 172_800]),
         (TIMES, SECONDS),
         (["0 days", "2 days", "1 day"], [0, 172_800, 86_400]),
@@ -89,7 +91,6 @@ def test_what_only_resembles_a_time_is_not_guessed_at(items_from):
         pd.Index([5, 3, 9]),
         pd.Index([0.5, 1.0, 9.25]),
         pd.CategoricalIndex(["c", "a", "b"]),
-        pd.Index([uuid.UUID(int=n) for n in range(3)]),
         pd.date_range("2024-01-01", periods=3),
         pd.date_range("2024-01-01", periods=3, freq="1500ms", tz="Europe/Paris"),
         pd.date_range("2024-01-01", periods=3, freq="12h", tz="UTC"),
@@ -105,3 +106,12 @@ def test_ids_may_be_an_index_of_any_kind(tmp_path, small_blocks, index, suffix, 
     listed = pd.read_csv(saved(frame[::-1], tmp_path / "pairs.csv"), dtype=str).iloc[:, 0]
     assert items.index.find(listed).tolist() == [2, 1, 0]
     assert items.frame.columns.tolist() == ["x"]
+
+
+def test_uuids_are_spelled_as_people_know_them(tmp_path):
+    ids = [uuid.UUID(int=n) for n in range(3)]
+    table = pa.table({"id": pa.array([each.bytes for each in ids], pa.uuid()), "x": [1, 7, 2]})
+    pq.write_table(table, tmp_path / "items.parquet", store_schema=False)
+    assert read_items(tmp_path / "items.parquet", "id", ReadOptions()).index.ids == list(
+        map(str, ids)
+    )

@@ -14,6 +14,7 @@ from sulearn.tabular.files import read_table
 from sulearn.tabular.ids import UNKNOWN
 from sulearn.tabular.items import Items
 from sulearn.tabular.listings import Listing, names_a_pair, read_listing
+from sulearn.tabular.numbers import LETTER
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.record_values import SIDES
 from sulearn.tabular.spelling import category_key, name_key, quote
@@ -159,7 +160,9 @@ def _refuse_answers(listing: Listing, position: int, stated: bool) -> None:
     says_no = (verdicts == DIFFERENT) & ~keys[verdicts.index].str.isdigit()
     speaks = verdicts.notna().mean() >= 0.5 or says_no.any() or _ANSWER_NAME.search(name)
     has_few = 1 < keys.nunique() <= min(_FEW_VERDICTS, len(table) - 1)
-    is_numbered = keys[verdicts.index].str.fullmatch(r"\pL{2,} ?\d+").all()  # desk 1, desk 2
+    is_numbered = (
+        keys[verdicts.index].str.fullmatch(rf"{LETTER}{{2,}} ?\d+").all()
+    )  # desk 1, desk 2
     if speaks or (has_few and not (stated or is_numbered or _NOTE_NAME.search(name))):
         values = " or ".join(map(quote, table.text(position).unique()[:2]))
         column = quote(table.names[position]) if listing.has_names else position + 1

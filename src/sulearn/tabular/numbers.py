@@ -28,11 +28,11 @@ _DIGITS = {  # India groups by lakhs
     "comma": r"(?:\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d*)?",
 }
 _EXPONENT = "(?:[eE][+-]?[0-9]+)?"
-_LETTER = r"[^\x00-\x60\x7b-\x7f]"  # a to z, or anything beyond ASCII
+LETTER = r"[^\x00-\x60\x7b-\x7f]"  # a to z, or anything beyond ASCII
 _DRESSED = (
     rf"^(?P<sign>[+-]?) ?(?P<prefix>(?:[a-z]{{0,2}}[{SYMBOLS}])?) ?(?P<inner_sign>-?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,'’]| \d{{3}})*)(?P<exponent>{_EXPONENT})"
-    rf"(?P<last_sign>-?) ?(?P<suffix>[{SYMBOLS}]?|{_LETTER}{{1,7}}(?:/[a-z]{{1,3}})?)$"
+    rf"(?P<last_sign>-?) ?(?P<suffix>[{SYMBOLS}]?|{LETTER}{{1,7}}(?:/[a-z]{{1,3}})?)$"
 )
 _RESPELLINGS = {"[\u200b-\u200f\ufeff]": "", r"\s+": " ", "[−–]": "-", r"^\((.*)\)$": r"-\1"}
 
