@@ -28,12 +28,14 @@ from sulearn.tabular.values import (
     Notation,
     Reading,
     ValueReader,
+    from_seconds,
     read_durations,
     read_vectors,
     require_durations,
 )
 
 _FEW = 10
+_CLOCK = "h:mm:ss"  # the unit of a column of durations, whose numbers are seconds
 _OTHER_FIX = ", or name the column in --categorical or --ignore"
 
 
@@ -105,6 +107,8 @@ def read_items(
     typed.left_out.update(dict.fromkeys(shown, "only displayed, as asked"))
     for name in (pictures := [name for name in pictures if name not in ignored]):
         typed.frame[name] = read_paths(table, table.position(name), path)
+    for name in [name for name, unit in typed.units.items() if unit == _CLOCK]:
+        typed.frame[name] = from_seconds(typed.frame[name].to_numpy())
     totals = Totals()
     totals.add(typed.frame)
     totals.check(table, index.ids[-1])
@@ -141,6 +145,7 @@ def type_columns(
             columns[name] = with_gaps(table.text(position))
         elif position not in forced and (durations := _durations(table, position, reader)):
             columns[name] = require_durations(table, position, durations, _OTHER_FIX)
+            units[name] = _CLOCK
         elif position in forced or not (notation := _notation(table, position, reader)):
             columns[name] = _read_text(table, position, position in forced, position in cased)
         else:

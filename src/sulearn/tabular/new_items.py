@@ -21,6 +21,7 @@ from sulearn.tabular.values import (
     GLANCE_ROWS,
     NUMBER,
     ValueReader,
+    from_seconds,
     read_durations,
     read_vectors,
     require_durations,
@@ -47,9 +48,8 @@ def read_columns(
         elif column.kind == "date":
             typed[name] = from_days(_read_days(table, position, reader))
         elif column.kind == "duration":
-            typed[name] = require_durations(
-                table, position, read_durations(table, position, reader)
-            )
+            reading = read_durations(table, position, reader)
+            typed[name] = from_seconds(require_durations(table, position, reading))
         elif column.kind == "picture":
             typed[name] = read_paths(table, position, path)
         elif isinstance(column, Number) and summaries[name].ticks and _has_ticks(table, position):

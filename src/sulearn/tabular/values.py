@@ -188,13 +188,17 @@ def read_durations(table: Table, position: int, reader: ValueReader) -> Reading:
 
 
 def require_durations(table: Table, position: int, reading: Reading, fix: str = "") -> np.ndarray:
-    """Return a reading as durations, or name a cell that is none."""
+    """Return a reading's seconds, or name a cell that is no duration."""
     if reading.strays.any():
         raise ValueError(
             f"{_name_cell(table, position, int(reading.strays.argmax()))} is not a duration or a "
             f"time such as 0:29:10. Correct it, or declare it a gap with --missing{fix}."
         )
-    return np.round(reading.values * 1e6).astype("timedelta64[us]")
+    return reading.values
+
+
+def from_seconds(seconds: Vector) -> np.ndarray:
+    return np.round(seconds * 1e6).astype("timedelta64[us]")
 
 
 def read_vectors(table: Table, position: int) -> np.ndarray:
