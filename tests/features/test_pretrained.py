@@ -144,8 +144,9 @@ def test_what_is_no_text_model_gets_a_message(tmp_path, name):
 
 
 def test_an_interrupted_run_resumes(encoded, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+    def interrupt(_, share_done):
+        if share_done:
+            raise KeyboardInterrupt
 
     model, texts = Pretrained.find("text", MINI), [f"order {n}" for n in range(300)]
     with monkeypatch.context() as patch:
