@@ -61,7 +61,9 @@ def test_editing_a_plot_or_touching_the_data_refits_nothing(project):
 
 def test_snakemakes_own_report_holds_the_figure(project):
     project.run("tiny", "--report", "run.html")
-    assert "tiny.png" in (project.folder / "run.html").read_text(encoding="utf-8")
+    page = (project.folder / "run.html").read_text(encoding="utf-8")
+    assert "tiny.png" in page
+    assert re.search("Drawn from the scores in.*results/tiny", page)
 
 
 def test_a_printed_command_can_be_pasted(project):

@@ -6,6 +6,9 @@ localrules:
     compare,
 
 
+CAPTION = "../report/figure.rst"
+
+
 def drawing_code(wildcards):
     return code_digest("sulearn.reporting.__main__")
 
@@ -33,7 +36,7 @@ for verb, tree, names in [("draw", "", config["experiments"]), ("redraw", "redra
                 memory=MEMORY,
             output:
                 tables(name, tree),
-                [report(path, category=name) for path in figures(name, tree, ["png"])],
+                [report(path, CAPTION, category=name) for path in figures(name, tree, ["png"])],
                 figures(name, tree, ["pdf"]),
             log:
                 f"logs/draw/{tree}{name}.log",
