@@ -224,3 +224,14 @@ def test_an_answer_that_is_taken_for_a_heading_is_shown(pairs_from):
     header, body = "first,second,same,notes\n", BODY.replace("\n", ",yes,\n")
     assert "heading" not in pairs_from(header + body).notes[0]
     assert "p, q, no" in pairs_from(header + "p,q,no,\n" + body).notes[0]
+
+
+def test_checks_keep_their_drawn_item_first(known_from):
+    rows = "9,2,no,Yes\n9,3,yes,LAST\n5,4,yes,\n7,1,unsure,yes\n8,1,yes,TRUE\n6,1,no,later\n"
+    checks = known_from(pairs="first,second,same,check\n" + rows).checks
+    assert checks.same.tolist() == [[7, 0], [8, 2]]
+    assert checks.different.tolist() == [[8, 1]]
+
+
+def test_a_column_named_check_in_another_layout_marks_nothing(known_from):
+    assert not known_from(pairs="left,right,same,check\n9,2,no,yes\n9,3,yes,yes\n").checks.kinds

@@ -23,6 +23,8 @@ from sulearn.tabular.table import Table
 SAME, DIFFERENT, UNSURE, BLANK = 1, 0, -1, -2
 GONE = -3  # an item of the pair is no longer among the items
 UNSURE_WORDS = ("unsure", "not sure", "don't know", "maybe", "skip", "?", "n/a", "na", "#n/a")
+WHO, CHECK = "who", "check"  # the names of two optional columns
+CHECK_MARKS = ("yes", "last")
 
 _YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "+1"), SAME),
@@ -55,6 +57,8 @@ class Answers:
     verdicts : SAME, DIFFERENT, UNSURE, BLANK or GONE for each row; SAME if the file has no answers
     answer_column : its name, or None
     headings : the rows above the first pair, as text
+    who : each row's answerer, or ""
+    checks : one of CHECK_MARKS for each row whose first item was drawn at random, else ""
     """
 
     pairs: Indices
@@ -62,6 +66,8 @@ class Answers:
     row_numbers: Indices
     answer_column: str | None
     headings: list[str]
+    who: list[str]
+    checks: list[str]
 
 
 def read_answers(
@@ -104,7 +110,24 @@ def read_answers(
         # Answers are typed into a spreadsheet, which drops the zeros when it saves a CSV file.
         pairs = items.index.look_up(table, id_columns, skip_unknown, mend_zeros=answer is not None)
     verdicts = np.where((pairs == UNKNOWN).any(axis=1), GONE, verdicts)
-    return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings)
+    who, checks = _read_who(table, id_columns), _read_checks(table, id_columns)
+    return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings, who, checks)
+
+
+def _read_who(table: Table, id_columns: list[int]) -> list[str]:
+    if not table.matches(WHO) or table.position(WHO) in id_columns:
+        return [""] * len(table)
+    return table.text(table.position(WHO)).tolist()
+
+
+def _read_checks(table: Table, id_columns: list[int]) -> list[str]:
+    """In a table that isn't laid out as ``ask``'s, a column of that name means something else."""
+    sides = tuple(name_key(table.names[j]) for j in id_columns)
+    if not (sides == tuple(SIDES) and table.matches("same") and table.matches(CHECK)):
+        return [""] * len(table)
+    keys = _keys(table, table.position(CHECK))
+    keys = keys.mask(keys.map(_YES_OR_NO) == SAME, CHECK_MARKS[0])
+    return keys.where(keys.isin(CHECK_MARKS), "").tolist()
 
 
 def _id_columns(listing: Listing, id_name: str, answer: int | None) -> list[int]:

@@ -35,9 +35,13 @@ _NAMES = {"group": "group|cluster", "class": "class|label"}
 
 @dataclass(frozen=True)
 class Known:
-    """A supervision that doesn't depend on the files' row order, and lines that report on them."""
+    """A supervision that doesn't depend on the files' row order, and lines that report on them.
+
+    ``checks`` holds those of its answers whose first item was drawn at random.
+    """
 
     supervision: Supervision
+    checks: Supervision
     notes: list[str]
 
 
@@ -74,7 +78,17 @@ def read_known(
         if path:
             part, note = read(path, index, replace(options, sheet=sheet), skip_unknown)
             found, notes = found | part, [*notes, note]
-    return Known(Supervision(len(index.ids), **found), notes)
+    return Known(Supervision(len(index.ids), **found), _checks(len(index.ids), answers), notes)
+
+
+def _checks(n_items: int, answers: Sequence[Answers]) -> Supervision:
+    rows = sorted(
+        (pair, verdict == SAME)
+        for each in answers
+        for pair, verdict, mark in zip(each.pairs.tolist(), each.verdicts, each.checks, strict=True)
+        if mark and verdict in (SAME, DIFFERENT) and pair[0] != pair[1]
+    )
+    return Supervision(n_items).with_answers([pair for pair, _ in rows], [same for _, same in rows])
 
 
 def _sort_pairs(path: Path, answers: Answers) -> tuple[dict[str, Any], str]:
