@@ -30,13 +30,15 @@ class Handler(BaseHTTPRequestHandler):
         match = re.search(r"/(data|download)/(\d+)", self.path)
         key = int(match[2]) if match else "susy"
         is_file = not match or match[1] == "download"
-        self.server.requests.append(self.path)
+        self.server.requests.append((self.path, self.headers["User-Agent"]))
         fault = self.server.faults.get(key)
         if fault == "503 once":
             fault = self.server.faults.pop(key)[:3]
 
         if self.path in self.server.pages:
             self.reply(*self.server.pages[self.path])
+        elif listed := re.search(r"/data/list/.*data_id/(\d+)", self.path):
+            self.reply(*self.listing(int(listed[1])))
         elif fault == "silence":
             self.server.closing.wait()
         elif fault in ("200", "429", "503", "504"):
@@ -64,6 +66,14 @@ class Handler(BaseHTTPRequestHandler):
             "md5_checksum": hashlib.md5(FILES[data_id]).hexdigest(),
         }
         return xml("data_set_description", **{**fields, **self.server.described})
+
+    def listing(self, data_id):
+        if fault := self.server.faults.get("list"):
+            return fault
+        status = self.server.described.get("status", "active")
+        if status != "active" and "/status/all" not in self.path:
+            return 412, xml("error", code=372, message="No results")
+        return 200, xml("data", dataset={"did": data_id, "version": 1, "status": status})
 
     def reply(self, status, body, encoding=None, sent=None):
         self.send_response(status)
@@ -95,7 +105,8 @@ def nest(fields):
 def serve():
     """Yield a server. Set ``faults[data_id]`` or ``faults["susy"]`` to make it misbehave.
 
-    ``pages[path]`` is a fixed (status, body[, encoding]), and ``described`` overrides fields.
+    ``pages[path]`` is a fixed (status, body[, encoding]), as is ``faults["list"]`` for the list of
+    data sets. ``described`` overrides fields.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.faults, server.requests, server.closing = {}, [], threading.Event()

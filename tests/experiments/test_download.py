@@ -3,10 +3,13 @@ import hashlib
 import io
 import json
 import socket
+import subprocess
+import sys
 import zlib
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
+import openml
 import pandas as pd
 import pytest
 from openml_stand_in import FILES, SUSY, SUSY_ROWS, serve, xml
@@ -151,6 +154,9 @@ def test_a_closed_port_and_a_busy_database_may_pass(server, fetch):
     server.pages["/api/v1/xml/data/1"] = 412, xml("error", code=107, message="Database is busy")
     with pytest.raises(OSError, match=r"Database is busy.*later"):
         fetch(OPENML)
+    server.pages["/download/1"] = server.pages.pop("/api/v1/xml/data/1")
+    with pytest.raises(OSError, match=r"answered 412.*later"):
+        fetch(OPENML)
 
 
 @pytest.mark.parametrize(
@@ -210,6 +216,49 @@ def test_the_description_may_lack_a_target_and_list_ids_in_any_way(server, fetch
     }
     described = fetch(OPENML)
     assert (described["target"], described["ignore"]) == (None, ["id", "a,b", "c"])
+
+
+def test_only_the_client_speaks_to_a_sound_api_and_it_keeps_and_tells_nothing(
+    tmp_path_factory, monkeypatch, server, fetch
+):
+    cache, scratch = tmp_path_factory.mktemp("cache"), tmp_path_factory.mktemp("scratch")
+    openml.config.set_root_cache_directory(cache)
+    monkeypatch.setattr(openml.config, "apikey", "secret")
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    assert "warning" not in fetch(OPENML)["origin"]
+    agents = {agent.partition("/")[0] for path, agent in server.requests if "/api/" in path}
+    assert agents == {"openml-python"}
+    assert "secret" not in str(server.requests)
+    assert not [*cache.iterdir(), *scratch.iterdir()]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [None, (404, b"Not found"), (503, b"<html/>"), (412, xml("error", code=372, message="None"))],
+    ids=["listed", "no list", "outage", "not listed"],
+)
+def test_a_deactivated_set_is_noticed(server, fetch, pauses, listing):
+    server.described["status"], server.faults["list"] = "deactivated", listing
+    assert "deactivated data set 1" in fetch(OPENML)["origin"]["warning"]
+    assert not pauses
+
+
+def test_a_private_set_is_not_retried(server, fetch, pauses):
+    server.pages["/api/v1/xml/data/1"] = 412, xml("error", code=112, message="No access granted")
+    with pytest.raises(OSError, match=r"'No access granted'\. Check openml_id"):
+        fetch(OPENML)
+    assert not pauses
+
+
+def test_the_job_ends_while_the_client_still_waits(tmp_path, server):
+    server.faults[1] = "silence"
+    options = f"--name alpha --url {server.api} --attempts 1 --timeout 0.2 --path a --description b"
+    command = [sys.executable, "-m", "sulearn.experiments", "fetch", *options.split()]
+    job = subprocess.run(
+        [*command, "--source", json.dumps(OPENML)], cwd=tmp_path, capture_output=True, timeout=120
+    )
+    assert job.returncode == 1
+    assert b"no answer within 0.2 s" in job.stderr.splitlines()[-1]
 
 
 def serve_parquet(server, frame, listed=None, n_rows=4):

@@ -11,7 +11,6 @@ from urllib.parse import urljoin, urlsplit
 import numpy as np
 
 from sulearn.atomic import atomic_path, write_text
-from sulearn.experiments.data.from_openml import download_openml
 from sulearn.experiments.data.transfer import (
     BadAnswerError,
     Client,
@@ -37,6 +36,9 @@ def download_data(
     """Fetch from OpenML's API or SUSY's file at ``url``. ``timeout`` limits each silence."""
     client, host = Client(attempts, timeout), urlsplit(url).hostname
     if "openml_id" in source:
+        # OpenML's client takes over a second to import.
+        from sulearn.experiments.data.from_openml import download_openml
+
         home, setting = f"OpenML id {source['openml_id']}", "openml_id and openml_server"
         download = partial(download_openml, source["openml_id"])
     else:

@@ -1,6 +1,7 @@
-"""Fetch a data set through OpenML's API: its ARFF or, failing that, its Parquet.
+"""Fetch a data set that OpenML's client describes: its ARFF or, failing that, its Parquet.
 
-OpenML's own client is not used: it has no time-out, and its checksum fails on a Latin-1 file.
+The client does not fetch the files. It takes an ARFF's checksum after decoding it, which fails on
+Latin-1, and it asks for Parquet over plain HTTP. Nor can a slow transfer be told from a dead one.
 """
 
 import hashlib
@@ -9,11 +10,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
-from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sulearn.experiments.data.openml_entry import OpenMLEntry
 from sulearn.experiments.data.parquet_as_arff import write_arff
 from sulearn.experiments.data.transfer import BadAnswerError, Client, PermanentError, RefusedError
 
@@ -22,51 +23,24 @@ logger = logging.getLogger(__name__)
 
 def download_openml(data_id: int, client: Client, server: str, target: Path) -> dict[str, Any]:
     """Write the data to ``target`` as ARFF, and return its description's target, ids and status."""
-
-    def ask(path: str, root: str) -> Element:
-        return client.fetch(f"{server.rstrip('/')}/{path}/{data_id}", partial(_read_xml, root))
-
-    described = ask("data", "data_set_description")
-    ids = [*_texts(described, "row_id_attribute"), *_texts(described, "ignore_attribute")]
-    facts: dict[str, Any] = {"target": _text(described, "default_target_attribute"), "ignore": ids}
-    if _text(described, "status") == "deactivated":
+    entry = OpenMLEntry(data_id, client, server)
+    dataset = entry.dataset()
+    ids = [*filter(None, [dataset.row_id_attribute, *(dataset.ignore_attribute or [])])]
+    facts: dict[str, Any] = {"target": dataset.default_target_attribute, "ignore": ids}
+    if entry.status() == "deactivated":
         facts["warning"] = (
             f"OpenML has deactivated data set {data_id}, often a sign of a fault in it. "
             "Look there for an active version, and give its `openml_id`."
         )
     try:
-        read = partial(_read_checked, _text(described, "md5_checksum"))
-        target.write_bytes(client.fetch(_text(described, "url") or "", read))
+        target.write_bytes(client.fetch(dataset.url, partial(_read_checked, dataset.md5_checksum)))
     except (RefusedError, BadAnswerError) as error:
-        if not (url := _text(described, "parquet_url")):
+        if not (url := entry.field("parquet_url")):
             raise
         logger.warning("No ARFF file: %s. Using the Parquet file.", error)
-        table, checked, categories = client.fetch(url, _read_parquet), [], {}
-        with suppress(RefusedError):
-            categories = _check_columns(table, ask("data/features", "data_features"), ids)
-            checked.append("columns")
-        with suppress(RefusedError):
-            if _check_rows(table, ask("data/qualities", "data_qualities")):
-                checked.append("row count")
-        write_arff(table, categories, target)
-        compared = " and ".join(checked) or "nothing"
-        facts["note"] = f", as Parquet, which has no checksum ({compared} checked with OpenML)"
+        checked = _keep_parquet(client.fetch(url, _read_parquet), entry, ids, target)
+        facts["note"] = f", as Parquet, which has no checksum ({checked} checked with OpenML)"
     return facts
-
-
-def _texts(element: Element, tag: str) -> list[str]:
-    return [child.text.strip() for child in element.iterfind(f"{{*}}{tag}") if child.text]
-
-
-def _text(element: Element, tag: str) -> str | None:
-    return next(iter(_texts(element, tag)), None)
-
-
-def _read_xml(root: str, body: IO[bytes]) -> Element:
-    with suppress(ParseError):
-        if (element := fromstring(body.read())).tag.endswith(root):
-            return element
-    raise BadAnswerError("what came is not an answer of OpenML's API")
 
 
 def _read_checked(md5: str | None, body: IO[bytes]) -> bytes:
@@ -77,27 +51,23 @@ def _read_checked(md5: str | None, body: IO[bytes]) -> bytes:
 
 
 def _read_parquet(body: IO[bytes]) -> pa.Table:
-    content = pa.BufferReader(body.read())
-    return pq.ParquetFile(content, page_checksum_verification=True).read()
+    return pq.ParquetFile(pa.BufferReader(body.read()), page_checksum_verification=True).read()
 
 
-def _check_columns(table: pa.Table, features: Element, ids: list[str]) -> dict[str, list[str]]:
-    """Return the categories of each column that OpenML calls nominal."""
-    columns = {_text(column, "name") or "": column for column in features.iterfind("{*}feature")}
-    allowed = {*table.column_names, *ids, *map(str.strip, ",".join(ids).split(","))}
-    if absent := [name for name in columns if name not in allowed]:
-        raise PermanentError(f"its ARFF is not served, and its Parquet lacks {absent[0]!r}")
-    nominal = (name for name, column in columns.items() if _text(column, "data_type") == "nominal")
-    return {name: _texts(columns[name], "nominal_value") for name in nominal}
-
-
-def _check_rows(table: pa.Table, qualities: Element) -> bool:
-    """Return whether OpenML gives a number of rows."""
-    values = {_text(quality, "name"): _text(quality, "value") for quality in qualities}
-    n_rows = float(values.get("NumberOfInstances") or 0)
-    if n_rows > 0 and table.num_rows != n_rows:
-        raise PermanentError(
-            f"its ARFF is not served, and its Parquet has {table.num_rows:,} rows, "
-            f"not {n_rows:,.0f}"
-        )
-    return n_rows > 0
+def _keep_parquet(table: pa.Table, entry: OpenMLEntry, ids: list[str], target: Path) -> str:
+    """Write the table if it fits whatever OpenML says of it, and return what was compared."""
+    checked, categories, unfit = [], {}, "its ARFF is not served, and its Parquet"
+    with suppress(RefusedError):
+        columns = entry.columns()
+        allowed = {*table.column_names, *ids, *map(str.strip, ",".join(ids).split(","))}
+        if absent := [column.name for column in columns if column.name not in allowed]:
+            raise PermanentError(f"{unfit} lacks {absent[0]!r}")
+        categories = {c.name: c.nominal_values for c in columns if c.data_type == "nominal"}
+        checked.append("columns")
+    with suppress(RefusedError):
+        if (n_rows := entry.n_rows()) > 0:
+            if table.num_rows != n_rows:
+                raise PermanentError(f"{unfit} has {table.num_rows:,} rows, not {n_rows:,.0f}")
+            checked.append("row count")
+    write_arff(table, categories, target)
+    return " and ".join(checked) or "nothing"

@@ -5,9 +5,9 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from typing import Any, TypeVar
-from xml.etree import ElementTree
 
 import requests
 
@@ -17,8 +17,12 @@ logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
-_PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-_OPENML_DATABASE_BUSY = "107"
+# OpenML answers 412 when its database is busy.
+_PASSING = (
+    HTTPStatus.REQUEST_TIMEOUT,
+    HTTPStatus.PRECONDITION_FAILED,
+    HTTPStatus.TOO_MANY_REQUESTS,
+)
 
 
 class BadAnswerError(Exception):
@@ -42,20 +46,26 @@ class Client:
 
     def fetch(self, url: str, consume: Callable[[Any], Result]) -> Result:
         """Return ``consume`` of the unpacked body. If it finds that damaged, pause and retry."""
+        return self.retry(partial(self.fetch_once, url, consume))
+
+    def retry(self, action: Callable[[], Result]) -> Result:
         for attempt in range(1, self.attempts):
             try:
-                return self._attempt(url, consume)
+                return action()
             except Exception as error:  # a damaged body shows itself under many types
                 if is_permanent(error):
                     raise
                 pause = 2 ** (attempt - 1)
                 logger.warning("Attempt %d failed: %r. Retrying in %d s.", attempt, error, pause)
                 time.sleep(pause)
-        return self._attempt(url, consume)
+        return action()
 
-    def _attempt(self, url: str, consume: Callable[[Any], Result]) -> Result:
+    def fetch_once(self, url: str, consume: Callable[[Any], Result]) -> Result:
         with requests.get(url, stream=True, timeout=self.timeout) as response:
-            _check_status(response)
+            if not response.ok:
+                may_pass = response.status_code in _PASSING or response.status_code >= 500
+                answer = f"the server answered {response.status_code} {response.reason}"
+                raise BadAnswerError(answer) if may_pass else RefusedError(answer)
             response.raw.decode_content, response.raw.auto_close = True, False
             with unpacked(io.BufferedReader(response.raw)) as body:
                 return consume(body)
@@ -72,16 +82,3 @@ def is_permanent(error: BaseException) -> bool:
 def is_local(error: BaseException) -> bool:
     """Whether this machine failed, as with a full disk. The network's errors come wrapped."""
     return isinstance(error, OSError) and error.errno is not None
-
-
-def _check_status(response: requests.Response) -> None:
-    """Raise an error that says whether the server's refusal may pass."""
-    if response.ok:
-        return
-    answer = f"the server answered {response.status_code} {response.reason}"
-    passing = response.status_code in _PASSING or response.status_code >= 500
-    if response.status_code == HTTPStatus.PRECONDITION_FAILED:  # OpenML explains these in XML
-        explanation = ElementTree.fromstring(response.content)
-        answer = f"the server answered {explanation.findtext('{*}message')!r}"
-        passing = explanation.findtext("{*}code") == _OPENML_DATABASE_BUSY
-    raise BadAnswerError(answer) if passing else RefusedError(answer)
