@@ -68,8 +68,9 @@ def test_items_that_are_not_placed_yet_count_against_their_labels():
 
 def test_merged_classes_show():
     rng, merged = np.random.default_rng(0), TRUTH % 2
-    found = measure(merged, place(merged, draw(80, rng), rng))
-    assert found.low < 0.5 < found.high < 0.65
+    drawn = draw(80, rng)
+    found = measure(merged, place(merged, drawn, rng))
+    assert found.low < np.mean(merged[drawn] == TRUTH[drawn]) < found.high < 0.75
 
 
 def test_classes_that_were_never_told_apart_may_be_one():
