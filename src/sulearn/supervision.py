@@ -39,6 +39,8 @@ class Supervision:
     sample : array-like of positions, optional
         The rows that are a random sample of the population, which the paper calls unlabeled. By
         default all are. Give it when some rows are in the table only because they were paired.
+    who : array-like of names, optional
+        Who gave each answer, in the order of ``answers()``. ``with_answers`` keeps that order.
 
     Examples
     --------
@@ -52,6 +54,7 @@ class Supervision:
     groups: list[Indices]
     labels: dict[int, Any]
     sample: Indices
+    who: np.ndarray | None = None
 
     def __init__(
         self,
@@ -62,6 +65,7 @@ class Supervision:
         groups: Iterable[ArrayLike] | None = None,
         labels: Mapping[int, Hashable] | None = None,
         sample: ArrayLike | None = None,
+        who: ArrayLike | None = None,
     ) -> None:
         if not isinstance(n_items, Integral) or n_items < 0:
             raise ValueError("The first argument is the number of rows: pass len(items).")
@@ -75,6 +79,7 @@ class Supervision:
             if sample is None
             else np.flatnonzero(np.bincount(self._positions(sample, "sample")))
         )
+        self.who = None if who is None else _names(who, len(self.same) + len(self.different))
 
     @property
     def kinds(self) -> frozenset[str]:
@@ -96,18 +101,30 @@ class Supervision:
         return np.concatenate([self.same, *chains])
 
     def replace(self, **changes: Any) -> "Supervision":
-        """Return a copy with some keywords changed, as in ``known.replace(labels=None)``."""
+        """Return a copy with some keywords changed, as in ``known.replace(labels=None)``.
+
+        Changing the pairs forgets who answered them, unless ``who`` is given too.
+        """
+        if changes.keys() & {"same", "different"}:
+            changes.setdefault("who", None)
         return Supervision(**{**vars(self), **changes})
 
-    def with_answers(self, pairs: ArrayLike, same: ArrayLike) -> "Supervision":
-        """Return a copy that also knows, for each of ``pairs``, whether it is the ``same``."""
+    def with_answers(
+        self, pairs: ArrayLike, same: ArrayLike, who: ArrayLike | None = None
+    ) -> "Supervision":
+        """Return a copy that also knows, for each of ``pairs``, whether it is the ``same``.
+
+        ``who`` names the person behind each answer, or behind them all.
+        """
         pairs, same = self._pairs(pairs, "pairs"), np.asarray(same)
         if same.shape != (len(pairs),) or not np.isin(same, (0, 1)).all():
             raise ValueError(f"Give True or False for each of the {len(pairs)} pairs.")
-        return self.replace(
-            same=np.concatenate([self.same, pairs[same == 1]]),
-            different=np.concatenate([self.different, pairs[same == 0]]),
-        )
+        old_pairs, old_same = self.answers()
+        pairs, same = np.r_[old_pairs, pairs], np.r_[old_same, same == 1]
+        if who is not None or self.who is not None:
+            who = np.r_[_names(self.who, len(old_same)), _names(who, len(same) - len(old_same))]
+            who = np.r_[who[same], who[~same]]
+        return self.replace(same=pairs[same], different=pairs[~same], who=who)
 
     def check_kinds(self, takes: Collection[str], method: str) -> None:
         """Raise UnusableDataError if there is supervision that ``method`` would ignore."""
@@ -163,6 +180,7 @@ class Supervision:
             groups=[group for group in groups if len(group) > 1],
             labels={moved[row]: name for row, name in self.labels.items() if moved[row] >= 0},
             sample=sample[sample >= 0],
+            who=None if self.who is None else self.who[(np.r_[same, different] >= 0).all(axis=1)],
         )
 
     def __len__(self) -> int:
@@ -244,6 +262,15 @@ class Supervision:
         if len({isinstance(name, str) for name in names}) > 1:
             raise ValueError("labels mixes text and numbers as classes. Use one or the other.")
         return found
+
+
+def _names(who: Any, n_answers: int) -> np.ndarray:
+    """Return a name for each answer, as text. An answer by no one in particular has ""."""
+    names = np.asarray(who, dtype=object)
+    if names.shape not in ((), (n_answers,)):
+        raise ValueError(f"who must be one name, or one for each of the {n_answers} answers.")
+    given = ["" if n is None or (n == n) is False else str(n) for n in names.ravel().tolist()]
+    return np.resize(np.array(given, dtype=str), n_answers)
 
 
 def as_supervision(y: Supervision | ArrayLike | None, n_rows: int) -> Supervision:

@@ -133,7 +133,7 @@ def test_random_pairs_are_reported(sulearn):
         ("--method su-squared --prior 0.5", "equal size"),
         ("--method su-squared --pairing pick-a-row", "default method"),
         ("--method su-squared --labels some.csv", "cannot use labels"),
-        ("--classes 65", "the limit is 64"),
+        ("--classes 501", "the limit is 500"),
         ("--classes 1", "2 or more"),
         ("--classes 3 --prior 0.3", "--prior is for two classes"),
         ("--labels some.csv --positive-example 001", "--labels gives the classes names"),

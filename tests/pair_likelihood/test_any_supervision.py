@@ -161,14 +161,14 @@ def test_unnamed_classes_get_unused_names(shares, names, named, expected):
 
 
 def test_too_many_or_too_few_classes_are_refused(table):
-    items = table(n=100)
-    for n_classes in (1, 65, 2.5, "two"):
-        with pytest.raises(ValueError, match="from 2 to 64"):
+    items = table(n=600)
+    for n_classes in (1, 501, 2.5, "two"):
+        with pytest.raises(ValueError, match="from 2 to 500"):
             fit(items, items.known(), n_classes=n_classes)
     with pytest.raises(UnusableDataError, match="name 3 classes"):
         fit(items, items.known(labels={0: "a", 1: "b", 2: "c"}), n_classes=2)
-    with pytest.raises(UnusableDataError, match="limit is 64"):
-        fit(items, items.known(labels={row: row for row in range(65)}))
+    with pytest.raises(UnusableDataError, match="limit is 500"):
+        fit(items, items.known(labels={row: row for row in range(501)}))
     with pytest.raises(UnusableDataError, match="at least 10"):
         fit(items, items.known(labels={0: "a"}))
 

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from sulearn import PairLikelihoodClassifier
 from sulearn.errors import FitError
-from sulearn.pair_likelihood import classifier, fitting, refinement
+from sulearn.pair_likelihood import classifier, sampling
 
 
 def fit(sample, **parameters):
@@ -87,15 +87,8 @@ def test_wide_sparse_rows_are_never_made_dense(draw, monkeypatch):
     assert sample.accuracy(fit(sample)) > 0.95
 
 
-@pytest.fixture
-def small_sample(monkeypatch):
-    monkeypatch.setattr(fitting, "_MAX_NODES", 200)
-    monkeypatch.setattr(fitting, "_MAX_OTHERS", 100)
-
-
-@pytest.mark.usefixtures("small_sample")
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
-def test_pairs_beyond_the_sample_sharpen_the_fit(draw, container):
+def test_many_pairs_sharpen_the_fit(draw, container):
     sample = draw(n_pairs=8000)
     model = fit(sample._replace(X=container(sample.X + 5)))
     errors = model.predict_proba(sample.test + 5)[:, 1] - expit(3 * sample.test[:, 0] + logit(0.7))
@@ -103,8 +96,7 @@ def test_pairs_beyond_the_sample_sharpen_the_fit(draw, container):
     assert model.prior_ == pytest.approx(0.7, abs=0.01)
 
 
-@pytest.mark.usefixtures("small_sample")
-def test_an_unconverged_refinement_is_an_error(draw, monkeypatch):
-    monkeypatch.setattr(refinement, "_MAX_ITERATIONS", 1)
-    with pytest.raises(FitError, match="did not converge"):
+def test_unstable_sampling_is_an_error(draw, monkeypatch):
+    monkeypatch.setattr(sampling, "_STEP_SIZE", 1e9)
+    with pytest.raises(FitError, match="unstable"), np.errstate(all="ignore"):
         fit(draw(), kernel="linear")

@@ -36,7 +36,7 @@ def training_set(table, pairs, rng, unlabeled=None, most_classes=MAX_CLASSES):
     X, y = stack_su(tuple(table[pairs]), table if unlabeled is None else unlabeled)
     scaling = FeatureScaling.fit(X)
     known, _ = merge_copies(X, as_supervision(y, len(y)), scaling)
-    return gather_facts(X, known, scaling, most_classes, rng)
+    return gather_facts(scaling.transform(X).__getitem__, known, most_classes, rng)
 
 
 def p_value(table, pairs, rng, same=None):
@@ -45,7 +45,7 @@ def p_value(table, pairs, rng, same=None):
         known = Supervision(len(table)).with_answers(pairs.T, same)
     scaling = FeatureScaling.fit(table)
     features = Basis(scaling.transform(table), True, rng).transform(scaling.transform(table))
-    facts = gather_facts(table, known, scaling, 2, rng)
+    facts = gather_facts(scaling.transform(table).__getitem__, known, 2, rng)
     return permutation_tests.signal_p_value(
         features.__getitem__, facts, rng.permutation(len(table)), rng
     )

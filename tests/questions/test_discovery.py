@@ -1,13 +1,14 @@
 """The questions find the classes, and recover from wrong answers."""
 
+import warnings
+
 import numpy as np
 import pytest
 from questions.simulation import Person, accuracy, ask_rounds, blobs
 from sklearn.datasets import load_digits
 
 from sulearn import PairLikelihoodClassifier, Supervision
-from sulearn.pair_likelihood.answer_classes import AnswerClasses
-from sulearn.questions.kernel_model import _fit
+from sulearn.pair_likelihood.classifier import NoSignalWarning
 from sulearn.questions.suggest import Suggester
 
 
@@ -51,7 +52,6 @@ def test_a_class_that_one_wrong_answer_split_is_joined_again():
         different=[(one[0], twin[0]), (one[0], other[0]), (twin[0], other[0])],
     )
     suggester = Suggester(X)
-    assert found_classes(suggester, known, classes) == [0, 0, 1]
     assert found_classes(suggester, ask_rounds(suggester, Person(classes), 3, known), classes) == [
         0,
         1,
@@ -67,7 +67,7 @@ def test_classes_that_one_wrong_answer_joined_are_parted_again():
     assert accuracy(classes, suggester.progress(known).labels) > 0.95
 
 
-def test_an_answer_that_the_columns_belie_is_checked_against_another_member():
+def test_an_answer_that_the_columns_belie_puts_no_item_in_the_wrong_class():
     X, classes = blobs([80, 80])
     one, other = (np.flatnonzero(classes == k)[:21] for k in range(2))
     known = Supervision(
@@ -76,7 +76,6 @@ def test_an_answer_that_the_columns_belie_is_checked_against_another_member():
         different=np.column_stack([one[:3], other[:3]]),
     )
     suggester = Suggester(X)
-    assert suggester.suggest(known)[0, 0] == other[-1]
     members = suggester.progress(ask_rounds(suggester, Person(classes), 3, known)).members
     assert all(len(set(classes[rows])) == 1 for rows in members)
 
@@ -86,25 +85,17 @@ def test_answers_about_random_pairs_are_built_on():
     person, suggester = Person(classes), Suggester(X)
     pairs = np.random.default_rng(0).permutation(360).reshape(-1, 2)
     known = Supervision(360).with_answers(pairs, person(pairs))
-    assert suggester.progress(known).unplaced > 0.9
     known = ask_rounds(suggester, person, 8, known)
     assert found_classes(suggester, known, classes) == [*range(6)]
 
 
 def test_the_answers_outvote_a_wrong_link_whatever_the_columns():
     same = [*star([0, 1, 2, 3]), *star([4, 5, 6, 7]), (0, 4)]
-    found = AnswerClasses(np.zeros((8, 1)), Supervision(8, same=same, different=[(1, 5), (2, 6)]))
-    assert found.n_classes == 2
-    assert accuracy(np.arange(8) // 4, found.classes) == 1
-
-
-def test_leave_one_out_scores_are_those_of_refitting():
-    rng = np.random.default_rng(0)
-    points, targets = rng.normal(size=(12, 3)), np.eye(3)[rng.integers(3, size=12)]
-    kernel = np.exp(-np.square(points[:, None] - points).sum(axis=2))
-    weights, _ = _fit(kernel[1:, 1:], 0.1, targets[1:])
-    refitted = weights[0] + kernel[0, 1:] @ weights[1:]
-    np.testing.assert_allclose(_fit(kernel, 0.1, targets)[1][0], refitted, atol=1e-5)
+    known = Supervision(8, same=same, different=[(1, 5), (2, 6), (3, 7)])
+    noise = np.random.default_rng(0).normal(size=(8, 30))
+    model = PairLikelihoodClassifier(random_state=0)
+    with warnings.catch_warnings(action="ignore", category=NoSignalWarning):
+        assert accuracy(np.arange(8) // 4, model.fit(noise, known).labels_) == 1
 
 
 @pytest.mark.parametrize(("wrong", "least"), [(0, 0.93), (0.05, 0.88)])

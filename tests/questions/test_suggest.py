@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from sulearn import Supervision, suggest_pairs
 from sulearn.errors import UnusableDataError
-from sulearn.questions.space import POOL_SIZE
+from sulearn.pair_likelihood.geometry import SAMPLE_SIZE
 from sulearn.questions.suggest import Suggester
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -106,7 +106,7 @@ def test_frames_sparse_matrices_and_lists_serve(form):
 
 
 def test_a_long_table_is_sampled_but_all_its_answers_count():
-    X, classes = blobs([4 * POOL_SIZE] * 3)
+    X, classes = blobs([2 * SAMPLE_SIZE] * 3)
     rows = [np.flatnonzero(classes == k)[-5:] for k in range(3)]
     known = Supervision(
         len(X), groups=rows, different=[(rows[k - 1][0], rows[k][0]) for k in range(3)]
@@ -137,10 +137,16 @@ def test_progress_tells_how_much_has_changed():
         (np.eye(4), Supervision(5), 1, ValueError, "4 rows, but the supervision is for 5"),
         (np.eye(4), None, -1, ValueError, "number of questions"),
         (np.eye(4), None, 2.5, ValueError, "number of questions"),
-        (np.ones((9, 2)), None, 1, UnusableDataError, "No column differs"),
-        (np.ones((1, 2)), None, 1, UnusableDataError, "No column differs"),
+        (np.ones((9, 2)), None, 1, UnusableDataError, "Every column is constant"),
+        (np.ones((1, 2)), None, 1, UnusableDataError, "Every column is constant"),
         ([[0.0], [np.nan]], None, 1, ValueError, "items contains NaN"),
-        (np.eye(70), Supervision(70, labels=dict(enumerate(range(70)))), 1, ValueError, "most 64"),
+        (
+            np.eye(501, 3),
+            Supervision(501, labels=dict(enumerate(range(501)))),
+            1,
+            ValueError,
+            "500",
+        ),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(items, known, n, error, message):

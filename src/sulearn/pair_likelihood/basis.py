@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.linalg import block_diag, eigh
 from sklearn.utils.extmath import randomized_svd
 
-from sulearn.arrays import Features, Matrix, Vector
+from sulearn.arrays import Features, Indices, Matrix, Vector
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.distances import squared_distances
+from sulearn.pair_likelihood.distances import first_copies, nearest, squared_distances
 from sulearn.pair_likelihood.model import PairModel, bump
 
 COMPONENTS, COLUMNS, CURVES, WIDE_KERNEL, NARROW_KERNEL, CLUSTERS = range(6)
@@ -28,9 +28,9 @@ _USUAL_BREADTH = 5.0  # the square root of a usual table's effective number of c
 _KNOTS = np.linspace(-2.0, 2.0, 5)
 _FEATURES_PER_CURVE = 3
 _GAMMAS = np.array([1.0, 8.0])  # over the mean squared distance between rows
-_N_LANDMARKS = 200
+_LANDMARKS = (200, 1000)  # the fewest and the most; between them, one for this many rows:
+_ROWS_PER_KERNEL_CENTRE = 15
 _ROWS_PER_LANDMARK = 5
-_FEATURES_PER_KERNEL = 100
 _N_NEIGHBOURS, _N_DIFFUSIONS, _N_CLUSTER_FEATURES = 7, 16, 40
 _MAX_NEIGHBOUR_ROWS = 3000
 _CHUNK_ROWS = 1024
@@ -63,17 +63,16 @@ class Basis:
         embedded: np.ndarray | None = None,
     ) -> None:
         variances = column_variances(rows)
-        by_variance = np.argsort(-variances.round(9), kind="stable")[: np.count_nonzero(variances)]
         self._n_columns = rows.shape[1]
 
-        self._kept = by_variance[:_MAX_LINEAR_COLUMNS]
+        self._kept = widest_columns(variances)
         places = (
             np.flatnonzero(~embedded[self._kept])
             if embedded is not None
             else np.arange(len(self._kept))
         )
         limit = _N_COMPONENTS * (1 if len(places) == len(self._kept) else 2)
-        components = _components(rows[:, self._kept], limit, rng)
+        components = principal_axes(rows[:, self._kept], limit, rng)
         # Among many equal components each is faint, and a clear class needs larger weights.
         spectrum = (rows[:, self._kept] @ components).var(axis=0)
         components *= max(1, spectrum.sum() / np.linalg.norm(spectrum) / _USUAL_BREADTH)
@@ -93,7 +92,8 @@ class Basis:
         self._kernel_maps = []
         if not linear:
             self._gammas = _GAMMAS / (2 * variances.sum())
-            self._landmarks = _landmarks(rows, rng)
+            count = int(np.clip(len(rows) // _ROWS_PER_KERNEL_CENTRE, *_LANDMARKS))
+            self._landmarks = landmarks_among(rows, count, rng)
             self._kernel_maps = [_nystroem(rows, self._landmarks, gamma) for gamma in self._gammas]
         for block, kernel_map in enumerate(self._kernel_maps, start=WIDE_KERNEL):
             labels += [(block, NO_COLUMN)] * kernel_map.shape[1]
@@ -179,6 +179,12 @@ def column_variances(rows: Features) -> Vector:
     return np.where(variances > 1e-9, variances, 0.0)
 
 
+def widest_columns(variances: Vector) -> Indices:
+    """Return the columns that vary, those of most variance first, up to the limit."""
+    order = np.argsort(-variances.round(9), kind="stable")
+    return order[: min(np.count_nonzero(variances), _MAX_LINEAR_COLUMNS)]
+
+
 def _principal(features: Matrix, limit: int) -> Matrix:
     """Return the map to the leading principal components, scaled to a total variance of one."""
     centered = features - features.mean(axis=0)
@@ -187,7 +193,8 @@ def _principal(features: Matrix, limit: int) -> Matrix:
     return axes[:, ::-1][:, :count] / np.sqrt(variances.sum())
 
 
-def _components(rows: Features, limit: int, rng: np.random.Generator) -> Matrix:
+def principal_axes(rows: Features, limit: int, rng: np.random.Generator) -> Matrix:
+    """Return the map to at most ``limit`` principal components, the largest first."""
     if rows.shape[1] <= 2 * limit and not sparse.issparse(rows):
         return _principal(rows, limit)
     rank = min(limit, *rows.shape)
@@ -200,13 +207,11 @@ def _can_curve(column: Vector) -> bool:
     return column.var() > 0.25 and len(np.unique(column)) >= len(_KNOTS)
 
 
-def _landmarks(rows: Matrix, rng: np.random.Generator) -> Matrix:
+def landmarks_among(rows: Matrix, count: int, rng: np.random.Generator) -> Matrix:
     """Return points among the rows that are no one's: means of neighbours, moved at random."""
-    distinct = rng.permutation(
-        np.unique(rows[rng.permutation(len(rows))[:_MAX_NEIGHBOUR_ROWS]], axis=0)
-    )
-    distances = squared_distances(distinct[:_N_LANDMARKS], distinct)
-    neighbours = distinct[distances.argsort(axis=1)[:, :_ROWS_PER_LANDMARK]]
+    some = rows[rng.permutation(len(rows))[: max(_MAX_NEIGHBOUR_ROWS, 5 * count)]]
+    distinct = some[np.unique(first_copies(some))]
+    neighbours = distinct[nearest(distinct[:count], distinct, _ROWS_PER_LANDMARK)]
     # Where the neighbours agree, as in a category, the mean alone would give their value away.
     spread = (neighbours.std(axis=1) + 0.2 * rows.std(axis=0)) / np.sqrt(_ROWS_PER_LANDMARK)
     return rng.normal(neighbours.mean(axis=1), spread)
@@ -217,12 +222,9 @@ def _smoothest(rows: Matrix, features: Matrix) -> Matrix:
 
     They stand in for the neighbour graph's eigenvectors, which would need the rows to predict.
     """
-    distances = squared_distances(*[rows.astype(np.float32)] * 2)
-    np.fill_diagonal(distances, np.inf)
-    count = min(_N_NEIGHBOURS, len(rows) - 1)
-    nearest = np.argpartition(distances, count - 1)[:, :count]
-    gaps = (features - features[neighbour] for neighbour in nearest.T)
-    roughness = np.sum([gap.T @ gap for gap in gaps], axis=0) / (2 * nearest.size)
+    neighbours = nearest(rows, rows, 1 + _N_NEIGHBOURS)  # with the row itself, which adds nothing
+    gaps = (features - features[neighbour] for neighbour in neighbours.T)
+    roughness = np.sum([gap.T @ gap for gap in gaps], axis=0) / (2 * (neighbours.size - len(rows)))
     ridge = 1e-4 * np.eye(len(roughness))
     spread = features.T @ features / len(features)
     kept, axes = eigh(spread - roughness, spread + ridge)
@@ -236,4 +238,4 @@ def _nystroem(rows: Matrix, landmarks: Matrix, gamma: float) -> Matrix:
     stable = values > 1e-6 * values[-1]
     whitening = vectors[:, stable] / np.sqrt(values[stable])
     features = np.exp(-gamma * squared_distances(rows, landmarks)) @ whitening
-    return whitening @ _principal(features, _FEATURES_PER_KERNEL)
+    return whitening @ _principal(features, (len(landmarks) + 1) // 2)

@@ -3,31 +3,28 @@
 import logging
 import warnings
 from copy import deepcopy
-from functools import partial
 from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from sulearn.arrays import Features, Matrix
+from sulearn.arrays import Features, Matrix, Vector
 from sulearn.base import PairEstimator
 from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
-from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
 from sulearn.pair_likelihood.copies import merge_copies
-from sulearn.pair_likelihood.facts import Facts, gather_facts
+from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, check_n_names
 from sulearn.pair_likelihood.fitting import SIGNIFICANCE, Fitter
-from sulearn.pair_likelihood.habits import PAIRINGS
-from sulearn.pair_likelihood.judging import Judgement, chance_together, judge
 from sulearn.pair_likelihood.naming import elect, name_classes
+from sulearn.pair_likelihood.nuisance import PAIRINGS
+from sulearn.pair_likelihood.prepared import PreparedItems, fit_scaling
 from sulearn.pair_likelihood.sampling import Estimate
 from sulearn.supervision import KINDS, Supervision, as_supervision
 
@@ -52,16 +49,18 @@ class NamingWarning(UserWarning):
 class PairLikelihoodClassifier(PairEstimator):
     """Classify from any mix of pairs, groups and labels, with nothing to tune.
 
-    Each class's score is a line, plus a curve for each column, plus Gaussian kernels. It is
-    averaged over its posterior, together with the size of each part, the way that the pairs were
-    made, and the share of wrong answers. Features are scaled inside. See docs/pair-likelihood.md.
+    It finds the classes from the items' neighbours and what is known, then averages their scores
+    over the posterior, together with the way that the pairs were made and the share of wrong
+    answers. Its capacity grows with the data. Features are scaled inside. See
+    docs/pair-likelihood.md.
 
     Parameters
     ----------
     n_classes : "auto" or int, default="auto"
-        From 2 to 64. "auto" finds the number that the supervision gives evidence for.
+        From 2 to 500. "auto" finds the number that the supervision gives evidence for. Given the
+        number, no supervision is needed: the fit is then a clustering.
     kernel : {"auto", "linear"}, default="auto"
-        "linear" leaves out the curves and kernels. Sparse input always gets the linear model.
+        "linear" leaves out the curves, kernels and trees. Sparse input always gets it.
     pairing : {"auto", "matched", "pick-a-row", "uneven"}, default="auto"
         How similar pairs were made. "matched" ones are random pairs that were kept because they
         share a class (the paper's Eq. 2). "pick-a-row" ones are a random row and a random partner
@@ -91,6 +90,8 @@ class PairLikelihoodClassifier(PairEstimator):
         The chance that each pair of ``known.answers()`` was answered wrongly.
     wrong_answer_rates_ : dict
         The mean of that for "same" and for "different" answers, where there are any.
+    answerer_error_rates_ : dict
+        Its mean for each person that ``known.who`` names.
     prior_ : float
         The share of ``classes_[1]`` if there are two classes, and otherwise the largest share.
     prior_reliable_ : bool
@@ -213,38 +214,43 @@ class PairLikelihoodClassifier(PairEstimator):
         return tags
 
     def _fit(self, X: Features, known: Supervision, holds_copies: bool) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        class_range = self._class_range(len(set(known.labels.values())))
-        self._report("Checking the pairs", 0.0)
-        scaling, embedded = FeatureScaling.fit(X), None
-        if encoder := self.encoder_:
-            embeddings = [encoder.slices_[c.name] for c in encoder.columns_ if c.embedded]
-            scaling, embedded = scaling.keeping_distances(X, embeddings), encoder.embedded_
+        n_classes = self._given_classes(len(set(known.labels.values())))
+        self._report("Finding each item's neighbours", 0.0)
+        scaling = fit_scaling(X, self.encoder_)
         originals: Any = slice(None)
         if holds_copies:
             known, originals = merge_copies(X, known, scaling)
-        facts = gather_facts(X, known, scaling, class_range[1], rng)
+        items = PreparedItems(X.__getitem__, len(known), self.encoder_, self.random_state, scaling)
+        facts = items.facts(known, n_classes)
+        if facts.n_look_alikes or not n_classes:
+            facts.check_enough()
+        self._report("Looking for classes", 0.1)
+        found, rng = items.classes(facts, n_classes), items.generator("fit")
         population = known.sample if len(known.sample) else np.arange(len(known))
-        linear = self.kernel == "linear"
-        fitter = Fitter(class_range, linear, self.pairing, embedded, rng, self._report)
-        basis, estimate, p_value = fitter.fit(X, scaling, facts, rng.permutation(population))
+        linear = self.kernel == "linear" or sparse.issparse(X)
+        embedded = self.encoder_ and self.encoder_.embedded_
+        model, judge, p_value = Fitter(
+            *(X, scaling, facts, rng.permutation(population), found),
+            *(linear, self.pairing, embedded, rng, self._report),
+        ).fit()
 
         self._report("Labelling the items", 0.9)
-        to_model = partial(basis.to_model, scaling, scaling.origin * sparse.issparse(X))
-        probabilities = to_model(estimate.weights, estimate.bias).probabilities(X)
+        beliefs, estimate, nodes = model.probabilities(X), judge.estimate, judge.graph.rows
         # Where pairs lie outside the sample, they too tell of the shares.
-        shares = probabilities.mean(axis=0) if len(population) == len(known) else estimate.shares
-        judgement = judge(probabilities, facts, estimate)
-        named, self.names_in_doubt_ = elect(judgement.beliefs, facts)
+        shares = beliefs.mean(axis=0) if len(population) == len(known) else estimate.shares
+        by_features, judgement = beliefs[nodes], judge(beliefs[nodes])
+        beliefs[nodes] = judgement.beliefs
+        named, self.names_in_doubt_ = elect(beliefs, facts)
         if facts.names:
-            judgement = judge(probabilities, facts, estimate, named)
+            beliefs[nodes] = (judgement := judge(by_features, named)).beliefs
         names = name_classes(shares, facts.names, named, self.positive)
         self.classes_, order = np.unique(names, return_index=True)
-        self.model_ = to_model(estimate.weights[order], estimate.bias[order])
+        self.model_ = model.reordered(order)
         self.class_shares_, self._pair_shares = shares[order], estimate.pair_shares[order]
-        self.label_probabilities_ = judgement.beliefs[originals][:, order]
+        self.label_probabilities_ = beliefs[originals][:, order]
         self.labels_ = self.classes_[self.label_probabilities_.argmax(axis=1)]
-        self._describe_pairs(known, facts, judgement, estimate)
+        together = judge.chance_together(judgement, beliefs, known.answers()[0])
+        self._describe_pairs(known, facts, together, estimate)
 
         self.signal_p_value_, self.has_signal_ = p_value, p_value <= SIGNIFICANCE
         self.prior_ = float(self.class_shares_[1] if len(order) == 2 else shares.max())
@@ -255,27 +261,25 @@ class PairLikelihoodClassifier(PairEstimator):
         self._report("Fitted", 1.0)
 
     def _describe_pairs(
-        self, known: Supervision, facts: Facts, judgement: Judgement, estimate: Estimate
+        self, known: Supervision, facts: Facts, together: Vector, estimate: Estimate
     ) -> None:
-        pairs, same = known.answers()
-        self.doubtful_answers_ = np.abs(same - chance_together(judgement, pairs))
-        self.wrong_answer_rates_ = {
-            kind: float(self.doubtful_answers_[chosen].mean())
-            for kind, chosen in (("same", same), ("different", ~same))
-            if chosen.any()
-        }
+        def mean_doubt(groups: np.ndarray) -> dict[str, float]:
+            names = sorted(set(groups.tolist()) - {""})
+            return {name: float(self.doubtful_answers_[groups == name].mean()) for name in names}
+
+        same = known.answers()[1]
+        self.doubtful_answers_ = np.abs(same - together)
+        self.wrong_answer_rates_ = mean_doubt(np.where(same, "same", "different"))
+        self.answerer_error_rates_ = {} if known.who is None else mean_doubt(known.who)
         self.pairing_ = None
-        if len(facts.links) and not facts.answered[:, 2].any():
+        if len(facts.links) and not facts.votes[:, 1].any():
             self.pairing_ = list(PAIRINGS)[estimate.pairing.argmax()]
         self.n_look_alikes_, self.n_pairs_ = facts.n_look_alikes, facts.n_pairs + len(facts.loops)
 
-    def _class_range(self, n_names: int) -> tuple[int, int]:
-        if n_names > MAX_CLASSES:
-            raise UnusableDataError(
-                f"The labels name {n_names} classes, and the limit is {MAX_CLASSES}. Join some."
-            )
+    def _given_classes(self, n_names: int) -> int | None:
+        check_n_names(n_names)
         if self.n_classes == "auto":
-            return max(2, n_names), MAX_CLASSES
+            return None
         if not isinstance(self.n_classes, Integral) or not 2 <= int(self.n_classes) <= MAX_CLASSES:
             raise ValueError(
                 f"n_classes must be 'auto' or from 2 to {MAX_CLASSES}, not {self.n_classes!r}."
@@ -285,7 +289,7 @@ class PairLikelihoodClassifier(PairEstimator):
                 f"The labels name {n_names} classes, more than the {self.n_classes} asked for. "
                 "Check their spelling, or leave the number of classes open."
             )
-        return int(self.n_classes), int(self.n_classes)
+        return int(self.n_classes)
 
     def _encode(self, X: Features) -> Features:
         check_is_fitted(self, "model_")

@@ -1,9 +1,11 @@
-"""Squared distances between rows, dense or sparse."""
+"""Distances between rows, dense or sparse, and the rows that are nearest or equal."""
 
 import numpy as np
 from scipy import sparse
 
-from sulearn.arrays import Features, Matrix, Vector
+from sulearn.arrays import Features, Indices, Matrix, Vector
+
+_CHUNK_ROWS = 512
 
 
 def squared_norms(rows: Features) -> Vector:
@@ -20,3 +22,20 @@ def squared_distances(rows: Features, others: Features) -> Matrix:
     distances += squared_norms(rows)[:, None]
     distances += squared_norms(others)
     return np.maximum(distances, 0, out=distances)
+
+
+def nearest(rows: Matrix, others: Matrix, count: int) -> Indices:
+    """Return the positions of each row's ``count`` nearest others, in no order."""
+    rows, others = rows.astype(np.float32, copy=False), others.astype(np.float32, copy=False)
+    count, parts = min(count, len(others)), np.array_split(rows, 1 + len(rows) // _CHUNK_ROWS)
+    ranked = (squared_distances(part, others).argpartition(count - 1) for part in parts)
+    return np.concatenate([order[:, :count].copy() for order in ranked])
+
+
+def first_copies(rows: Features) -> Indices:
+    """Return, for each row, the position of the first row that equals it."""
+    direction = np.random.default_rng(0).standard_normal(rows.shape[1])
+    # BLAS may round equal rows differently, depending on where they stand; einsum does not.
+    keys = rows @ direction if sparse.issparse(rows) else np.einsum("ij,j->i", rows, direction)
+    _, first, value = np.unique(keys, return_index=True, return_inverse=True)
+    return first[value]

@@ -1,4 +1,4 @@
-"""From rows and facts to a model: search, sample, and refine if the facts are many."""
+"""From the classes that were found to a model: sample the posterior, then mix in the experts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,118 +8,169 @@ import numpy as np
 from scipy import sparse
 
 from sulearn.arrays import Features, Indices, Matrix
-from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.basis import Basis, column_variances
+from sulearn.pair_likelihood import nuisance
+from sulearn.pair_likelihood.basis import Basis
 from sulearn.pair_likelihood.facts import MAX_PAIRS, Facts
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import matching_joins
-from sulearn.pair_likelihood.likelihood import softmax
+from sulearn.pair_likelihood.judging import Judge
+from sulearn.pair_likelihood.likelihood import Likelihood, softmax
+from sulearn.pair_likelihood.model import PairModel
 from sulearn.pair_likelihood.permutation_tests import LEAST_P_VALUE, classes_p_value, signal_p_value
 from sulearn.pair_likelihood.posterior import Posterior
-from sulearn.pair_likelihood.refinement import refine
-from sulearn.pair_likelihood.sampling import Estimate, average, sample_posterior
-from sulearn.pair_likelihood.selection import carry_over, selects_by_features
-from sulearn.pair_likelihood.start import Start, find_start
+from sulearn.pair_likelihood.sampling import Estimate, sample_posterior
+from sulearn.pair_likelihood.search import Found
+from sulearn.pair_likelihood.selection import selects_by_features, shares_among
+from sulearn.pair_likelihood.teaching import mix, teach
 
 SIGNIFICANCE = 0.05
-# The posterior is sampled on at most this many items about which something is known, and others.
-_MAX_NODES, _MAX_OTHERS = 5000, 2000
-_N_STEPS, _N_STEPS_IF_FAINT, _N_STEPS_BEFORE_REFINING = 500, 800, 250
+_FEWEST_OTHERS = 2000
+_N_STEPS, _N_STEPS_IF_HELD = 600, 200
 _N_CHAINS = 8  # for two classes and the usual 1,500 rows; larger problems get fewer
+_HOLD = 0.6  # the weight of the search's own log-chances, which flatter themselves
+_MOST_BASIS_ROWS, _MOST_TAUGHT = 15_000, 60_000
 
 
 class Fitted(NamedTuple):
-    basis: Basis
-    estimate: Estimate
+    model: PairModel
+    judge: Judge
     p_value: float
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """One fit's settings.
+    """One fit's input.
 
     Attributes
     ----------
-    class_range : the fewest and the most classes
+    sample : the population's rows, in random order
     embedded : as in ``Basis``
     report : hears each step's name, and the share of the fit that is done
     """
 
-    class_range: tuple[int, int]
+    X: Features
+    scaling: FeatureScaling
+    facts: Facts
+    sample: Indices
+    found: Found
     linear: bool
     pairing: str
     embedded: np.ndarray | None
     rng: np.random.Generator
     report: Callable[[str, float], None]
 
-    def fit(self, X: Features, scaling: FeatureScaling, facts: Facts, sample: Indices) -> Fitted:
-        """``sample`` lists the population's rows in random order."""
-        n_facts = facts.n_pairs + len(facts.labelled)
-        most = MAX_PAIRS if len(facts.rows) <= _MAX_NODES else _MAX_NODES // 2
-        few = facts.thinned(most / n_facts)
-        graph = Graph.of(few, sample, _MAX_OTHERS)
-        rows = scaling.transform(X[graph.rows])
-        if not column_variances(rows).any():
-            raise UnusableDataError("Every column is constant, so no rows can be told apart.")
-        basis = Basis(rows, self.linear or sparse.issparse(X), self.rng, self.embedded)
-        features = basis.transform(rows)
-
-        def features_of(rows: Indices) -> Matrix:
-            chunks = np.array_split(rows, 1 + len(rows) // 4096)
-            return np.concatenate([basis.transform(scaling.transform(X[part])) for part in chunks])
-
-        self.report("Looking for classes", 0.1)
-        start = find_start(features, basis, Graph.of(few, sample, 0), *self.class_range, self.rng)
-        if start.is_clear:  # a test could only agree
-            p_value = LEAST_P_VALUE
-        elif start.anchors:
-            p_value = classes_p_value(features[: graph.n_nodes], start.anchors.classes, self.rng)
-        else:
-            p_value = signal_p_value(features_of, facts, sample, self.rng)
+    def fit(self) -> Fitted:
+        facts, classes = self.facts.thinned(MAX_PAIRS), self.found.classes
+        n_others = max(_FEWEST_OTHERS, len(facts.links))
+        graph = Graph.of(facts, self.sample, n_others, classes.trust)
+        rows = self._scaled(self.rng.permutation(graph.rows)[:_MOST_BASIS_ROWS])
+        basis = Basis(rows, self.linear, self.rng, self.embedded)
+        features, logs = self._features(basis, graph.rows), self._log_chances(graph.rows)
+        p_value = self._p_value(basis, features)
 
         # If rows were paired for, say, being recent, then who is paired says nothing of classes.
-        alone = p_value <= SIGNIFICANCE and selects_by_features(features, graph, start.found)
-        if alone:
-            graph = Graph.of(few, sample, 0)
-        n_steps = _N_STEPS_IF_FAINT if start.bias is None else _N_STEPS
-        n_steps = _N_STEPS_BEFORE_REFINING if n_facts > most else n_steps
-        estimate = self._sample(features[: len(graph.rows)], basis, graph, start, n_steps)
-        if n_facts > most:
-            self.report("Fitting all the pairs", 0.8)
-            whole = Graph.of(
-                facts.thinned(MAX_PAIRS / n_facts), sample, 0 if alone else MAX_PAIRS // 2
-            )
-            estimate = refine(estimate, features_of(whole.rows), whole, self.pairing)
-        if alone:
-            estimate = carry_over(estimate, features_of(sample[:_MAX_NODES]))
+        is_skewed = p_value <= SIGNIFICANCE and selects_by_features(features, graph, logs)
+        if is_skewed:
+            graph = Graph.of(facts, trust=classes.trust)
+            features, logs = features[: graph.n_nodes], logs[:, : graph.n_nodes]
+        hard = self.found.share_of_hard_items()
+        estimate = self._sample(basis, features, logs, graph, hard)
         if p_value > SIGNIFICANCE:
             estimate, p_value = self._without_agreement(estimate, p_value, features, graph)
-        return Fitted(basis, estimate, p_value)
+
+        self.report("Fitting the model", 0.7)
+        judge = Judge(Graph.of(facts.closed(), trust=classes.trust), estimate, hard)
+        model = self._to_model(basis, features, logs, judge, p_value <= SIGNIFICANCE)
+        if is_skewed:
+            scores = model.scores(self.X[self.sample[:_FEWEST_OTHERS]]).T
+            shift = np.log((shares := shares_among(scores, estimate.shares)) / estimate.shares)
+            model = replace(model, intercept=model.intercept + shift[1:] - shift[0])
+            estimate = estimate._replace(shares=shares)
+        graph = Graph.of(self.facts.closed(), trust=classes.trust)
+        return Fitted(model, Judge(graph, estimate, hard), p_value)
 
     def _sample(
-        self, features: Matrix, basis: Basis, graph: Graph, start: Start, n_steps: int
+        self, basis: Basis, features: Matrix, logs: Matrix, graph: Graph, hard: float
     ) -> Estimate:
-        graph, n_classes = start.pin(graph), len(start.weights)
-        size = (n_classes - 1) * max(len(features), len(graph.web.kinds) / 2)
-        n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))
-        if start.bias is None:
-            bias = np.column_stack([np.zeros(n_chains), np.linspace(4, -0.5, n_chains)])
-        else:
-            bias = np.tile(start.bias, (n_chains, 1))
-        probabilities = softmax(start.weights @ features.T + bias[:, :, None])
-        joins = matching_joins(graph, probabilities, matched=start.bias is None)
-        habits = np.column_stack([joins, np.tile(start.noise, (n_chains, 1))])
+        """Many classes are held in place by the search's chances, which the weights then correct.
 
-        posterior = Posterior(features, basis, graph, n_classes, n_chains, self.pairing)
-        draws = sample_posterior(
+        Two need no such help, and where signal is weak the search's own two are often noise. So
+        half of their chains start from it, and half from where partners agree, at various sizes.
+        """
+        n_classes, is_held = len(logs), len(logs) > 2
+        size = (n_classes - 1) * max(len(features), len(graph.edges) / 2)
+        n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))
+        is_fresh = (np.arange(n_chains) % 2 == 1) & (not is_held) & (not self.facts.names)
+        weights = np.zeros((n_chains, n_classes, features.shape[1]), np.float32)
+        bias, offset = np.zeros((n_chains, n_classes)), _HOLD * is_held * logs
+        if not is_held:
+            gram = features.T @ features + 0.02 * len(features) * np.eye(features.shape[1])
+            bias[:] = logs.mean(axis=1)
+            weights[:] = np.linalg.solve(gram, features.T @ (logs.T - bias[0])).T
+            weights[is_fresh] = _leading_direction(features, graph)
+            bias[is_fresh] = np.outer(np.linspace(4, -0.5, is_fresh.sum()), [0, 1])
+
+        likelihood = Likelihood(graph, n_classes, n_chains, self.pairing, hard)
+        posterior = Posterior(features, basis, likelihood, offset)
+        chances = softmax(offset + weights @ features.T + bias[:, :, None])
+        logits = nuisance.first_guess(graph, chances, is_fresh, self.found.classes.rates)
+        return sample_posterior(
             posterior,
-            posterior.position(start.weights, bias, habits),
-            n_steps,
+            np.array(list(map(posterior.position, weights, bias, logits))),
+            _N_STEPS_IF_HELD if is_held else _N_STEPS,
             self.rng,
-            lambda done: self.report("Sampling", 0.3 + 0.5 * done),
+            lambda done: self.report("Sampling", 0.3 + 0.4 * done),
         )
-        return average(draws, features, chosen=start.anchors is not None)
+
+    def _to_model(
+        self, basis: Basis, features: Matrix, logs: Matrix, judge: Judge, has_signal: bool
+    ) -> PairModel:
+        """Judge the pool and the nodes by the posterior, and teach that to the stored model."""
+        graph, estimate, geometry = judge.graph, judge.estimate, self.found.sorter.geometry
+        # Mean weights are bolder than mean probabilities, the more so the less the facts say.
+        is_held = len(logs) > 2
+        parts = [estimate.weights @ features.T, logs][: 1 + is_held]
+        slopes, bias = mix(parts, estimate.probabilities)
+        rows = np.r_[graph.rows, geometry.pool[~np.isin(geometry.pool, graph.rows)]]
+        by_posterior = estimate.weights @ self._features(basis, rows).T
+        scores = slopes[0] * by_posterior + bias[:, None]
+        if is_held:
+            scores += slopes[1] * self._log_chances(rows)
+        beliefs = softmax(scores).T.astype(np.float32)
+        named = np.arange(len(self.facts.names))
+        if has_signal:  # without it, the experts could only learn the facts by heart
+            beliefs[: graph.n_nodes] = judge(beliefs[: graph.n_nodes], named).beliefs
+
+        order = np.r_[self.rng.permutation(graph.n_nodes), graph.n_nodes : len(rows)][:_MOST_TAUGHT]
+        rows, beliefs, n_nodes = rows[order], beliefs[order], min(graph.n_nodes, len(order))
+        lesson = teach(
+            geometry, rows, beliefs, by_posterior.T[order], n_nodes, self.linear, self.rng
+        )
+        # The links' members hold the classes in other shares than the population does.
+        judged = beliefs[: lesson.n_judged]
+        is_member = np.isin(rows[: lesson.n_judged], graph.rows[graph.members])[:, None]
+        fair = judged * np.where(is_member, estimate.shares / estimate.pair_shares, 1)
+        bias = lesson.bias + np.log((fair.sum(axis=0) + 1) / (judged.sum(axis=0) + 1))
+        zero = self.scaling.origin * sparse.issparse(self.X)
+        weights = lesson.slope * estimate.weights
+        model = basis.to_model(self.scaling, zero, weights, bias - zero @ lesson.line)
+        line = lesson.line[:, 1:] - lesson.line[:, :1]
+        return replace(model, coef=model.coef + line, experts=lesson.experts)
+
+    def _p_value(self, basis: Basis, features: Matrix) -> float:
+        classes, graph = self.found.classes, self.found.sorter.graph
+        if not graph.n_nodes:
+            return 1.0
+        if not self.found.sorter.is_shown:
+            return signal_p_value(
+                lambda r: self._features(basis, r), self.facts, self.sample, self.rng
+            )
+        # A good question is a coin toss, so it is the classes that the answers show which can tell.
+        placed = np.flatnonzero(classes.beliefs[: graph.n_nodes].max(axis=1) > 0.9)[:2000]
+        if len(np.unique(classes.labels[placed])) < 2:
+            return 1.0
+        items = self._features(basis, graph.rows[placed])
+        return classes_p_value(items, classes.labels[placed], self.rng)
 
     def _without_agreement(
         self, estimate: Estimate, p_value: float, features: Matrix, graph: Graph
@@ -134,5 +185,30 @@ class Fitter:
             least = min(least, selection)
         # Even the draws of a posterior that has learned nothing can be ordered to agree a little.
         kept = float(np.interp(least, [SIGNIFICANCE, 4 * SIGNIFICANCE], [1.0, 0.25]))
-        bias = kept * estimate.bias + (1 - kept) * np.log(estimate.shares)
-        return replace(estimate, weights=kept * estimate.weights, bias=bias), p_value
+        scores = (
+            kept * np.log(estimate.probabilities) + (1 - kept) * np.log(estimate.shares)[:, None]
+        )
+        return estimate._replace(probabilities=softmax(scores)), p_value
+
+    def _scaled(self, rows: Indices) -> Features:
+        return self.scaling.transform(self.X[rows])
+
+    def _features(self, basis: Basis, rows: Indices) -> Matrix:
+        parts = np.array_split(rows, 1 + len(rows) // 4096)
+        return np.concatenate([basis.transform(self._scaled(part)) for part in parts])
+
+    def _log_chances(self, rows: Indices) -> Matrix:
+        return np.ascontiguousarray(self.found.sorter.log_chances(self.found.classes, rows).T)
+
+
+def _leading_direction(features: Matrix, graph: Graph) -> Matrix:
+    """Return gentle weights for two classes, along the direction in which partners agree most."""
+    pairs, alike = graph.signed_pairs()
+    signs = (alike - (alike.mean() if not alike.all() else 0) - (not alike.any())).astype("f4")
+    spread = np.sqrt(features.var(axis=0) + 0.01)
+    covariance = (features[pairs[:, 0]].T * signs) @ features[pairs[:, 1]]
+    weights = np.linalg.eigh((covariance + covariance.T) / np.outer(spread, spread))[1][:, -1]
+    scores = features @ (weights := weights / spread)
+    # Rows that are called the same hold more of the larger class than the others do.
+    weights *= np.copysign(0.75 / max(scores.std(), 0.1), signs @ scores[pairs].sum(axis=1))
+    return np.array([-weights, weights])

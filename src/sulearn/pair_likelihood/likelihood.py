@@ -3,28 +3,25 @@
 A row has a hidden class, with the probabilities p = softmax(scores). It is summed out of
 
     a label           1 - η + η/K if it names the class, and η/K if not
-    an answered pair  the chance of the answer, given that the classes are the same or differ
+    an answered pair  the chance of the answers, given that the classes are the same or differ
     a link            (1 - ε) / s[k] + ε if both are of class k, and ε if they differ
     every row         m[k] if it is in a link, and 1 - m[k] if not
 
 Here s ∝ r m holds the classes' shares of the links, and r is the mean of p.
-
-What describes the people who gave the facts is called their habits: the logits of m, then of ε,
-then of twice each answer's error rate, then the log of the factor c that inflates "same" answers.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
 from sulearn.arrays import Matrix, Vector
-from sulearn.pair_likelihood import habits as priors
+from sulearn.pair_likelihood import answers, nuisance
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.propagation import log_partition, propagate
+from sulearn.pair_likelihood.nuisance import INFLATION, PAIRED, RATES, STRAY
+from sulearn.pair_likelihood.propagation import Passed, propagate
 
-LABEL_NOISE = 0.01  # η
 _LEAST_LOG = -40.0
 
 
@@ -35,158 +32,150 @@ class Evaluation(NamedTuple):
     beliefs: Matrix  # the same, given the facts
     shares: Matrix  # π: the classes' shares of the population
     pair_shares: Matrix  # s
-    shift: Matrix  # log π - log r, which turns the scores into the population's
-    pairing: Matrix  # the chance of each of habits.PAIRINGS
+    pairing: Matrix  # the chance of each of nuisance.PAIRINGS
     by_score: Matrix  # the gradient of the log density
-    by_habit: Matrix
-    value: Any  # the log density, if it was asked for
+    by_nuisance: Matrix
+    value: Vector  # the log density, which means nothing unless it was asked for
+
+
+class _Terms:
+    """One evaluation under way. Each factor adds to ``value``, ``by_p`` and ``by_nuisance``."""
+
+    def __init__(self, graph: Graph, scores: Matrix, logits: Matrix) -> None:
+        self.p, self.logits = softmax(scores), logits
+        self.pooled = self.p.mean(axis=2).astype(np.float64)
+        # Without rows outside the links, being in one says nothing.
+        self.selects = len(graph.links) > 0 and len(graph.rows) > graph.n_nodes
+        self.paired = expit(logits[:, PAIRED] * self.selects)
+        self.weights = 1 - self.paired * (1 - graph.member_weight)
+        self.pair_shares = _normalise(self.pooled * self.paired)
+        self.shares = _normalise(self.pooled * self.weights)
+        self.stray, self.rates = expit(logits[:, STRAY]), nuisance.error_rates(logits)
+        self.link_odds = answers.link_odds(self.pair_shares, self.stray)
+        self.value, self.by_nuisance = nuisance.log_prior(logits, graph)
+        self.by_p = np.zeros_like(self.p)
+
+    def add_by_rates(self, by_false_no: Vector, by_false_yes: Vector) -> None:
+        by_rates = np.column_stack([by_false_no, by_false_yes])
+        self.by_nuisance[:, RATES] += by_rates * self.rates * (1 - 2 * self.rates)
 
 
 class Likelihood:
-    """The log of the likelihood times the habits' prior, and its gradient, for several chains.
+    """The log of the likelihood times the nuisances' prior, and its gradient, for several chains.
 
     Beliefs carry over from one call to the next, so that on loops a sweep a call is enough.
+    ``hard`` is the share of items that everyone takes for a random class.
     """
 
-    def __init__(self, graph: Graph, n_classes: int, n_chains: int, pairing: str = "auto") -> None:
-        self.graph, self._pairing = graph, pairing
-        n_edges = len(graph.web.kinds)
-        self._cavities = np.full((n_chains, 2 * n_edges, n_classes), 1 / n_classes, np.float32)
-        self._counts = np.bincount(graph.web.kinds, minlength=len(graph.tallies))
+    def __init__(
+        self, graph: Graph, n_classes: int, n_chains: int, pairing: str = "auto", hard: float = 0
+    ) -> None:
+        self.graph, self._pairing, self._hard = graph, pairing, hard
+        n_ends = graph.edges.size
+        self._cavities = np.full((n_chains, n_ends, n_classes), 1 / n_classes, np.float32)
         self._members = graph.members.astype(np.float32)
-        # Without rows outside the links, being in one says nothing.
-        self._selects = len(graph.links) > 0 and len(graph.rows) > graph.n_nodes
-        self._votes = label_factors(graph.labelled[:, 1], n_classes).T
-        self._ends = graph.answered[:, :2].T.copy()
+        self._labels = answers.label_factors(graph.labelled[:, 1], n_classes).T
+        self._ends = ends = graph.answered.T.copy()
         # An item's class is drawn once, so all its pairs together correct for its selection once.
-        degrees = np.bincount(self._ends.ravel(), np.tile(graph.answered[:, 2:].sum(axis=1), 2))
-        self._once = graph.answered[:, 2:].T / degrees[self._ends].max(axis=0)
-        self._gather = sparse.csr_array(
-            (
-                np.ones(self._ends.size, np.float32),
-                (self._ends.ravel(), np.arange(self._ends.size)),
-            ),
-            (graph.n_nodes, self._ends.size),
-        )
+        degrees = np.bincount(ends.ravel(), np.tile(graph.tallies.sum(axis=1), 2))
+        self._once = graph.tallies.T / degrees[ends].max(axis=0)
+        places = np.ones(ends.size, np.float32), (ends.ravel(), np.arange(ends.size))
+        self._gather = sparse.csr_array(places, (graph.n_nodes, ends.size))
 
-    def __call__(
-        self, scores: Matrix, habits: Matrix, sweeps: int = 1, with_value: bool = False
-    ) -> Evaluation:
+    def __call__(self, scores: Matrix, logits: Matrix, with_value: bool = False) -> Evaluation:
         """Evaluate at float32 ``scores`` of shape (n_chains, n_classes, n_rows)."""
-        graph, n_nodes = self.graph, self.graph.n_nodes
-        p = softmax(scores)
-        pooled = p.mean(axis=2).astype(np.float64)
-        joins = expit(habits[:, :-4]) if self._selects else np.full_like(pooled, 0.5)
-        weights = 1 - joins * (1 - graph.member_weight)
-        pair_shares, shares = _normalise(pooled * joins), _normalise(pooled * weights)
-        noise = expit(habits[:, -4:-1]) * [1, 0.5, 0.5]
-
-        own = p.copy()
-        if self._selects:
-            own *= _single(1 - joins) + _single(2 * joins - 1) * self._members
-        own[:, :, graph.labelled[:, 0]] *= self._votes
-        totals = own[:, :, n_nodes:].sum(axis=1, keepdims=True)
-        beliefs = np.empty_like(p)
-        np.divide(own[:, :, n_nodes:], totals, out=beliefs[:, :, n_nodes:])
-        together, apart = edge_factors(graph.tallies, pair_shares, noise)
-        agreed = np.empty_like(together)
-        propagate(graph.web, own, together, apart, self._cavities, sweeps, beliefs, agreed)
-
-        value, by_habit = priors.log_prior(habits, graph)
-        by_habit[:, -4:-1] += self._by_noise(agreed, together, pair_shares, noise)
-        by_log_pair_share = -agreed[:, 0] * (1 - noise[:, :1] / together[:, 0])
-        by_log_pooled = np.zeros_like(pooled)
-        pairing = np.tile(np.array(list(priors.PAIRINGS)) == "uneven", (len(p), 1))
-        if self._selects:
-            prior, by_s, by_share, pairing = priors.pairing_prior(
-                pair_shares, shares, self._pairing
-            )
-            value += prior
-            by_log_pair_share += by_s
-            by_log_pooled += _through_normalising(by_share, shares)
-            by_habit[:, :-4] += (
-                by_log_pooled * (graph.member_weight - 1) * joins * (1 - joins) / weights
-            )
-            by_habit[:, :-4] += beliefs @ self._members - joins * beliefs.sum(axis=2)
-        by_log_pair_share = _through_normalising(by_log_pair_share, pair_shares)
-        by_habit[:, :-4] += self._selects * by_log_pair_share * (1 - joins)
-
-        by_p = np.empty_like(p)
-        by_p[:] = _single((by_log_pooled + by_log_pair_share) / pooled / p.shape[2])
+        terms = _Terms(self.graph, scores, logits)
+        passed, seen = self._sum_out_classes(terms, with_value)
+        pairing = self._add_links(terms, passed, seen)
+        self._add_answers(terms, passed)
         if self._once[0].any():
-            value += self._add_inflation(p, habits, noise, by_p, by_habit)
-        elif n_different := self._once[1].sum():
-            # Pairs that were gathered because they differ are bound to.
-            _, splits, mistakes = noise.T
-            alike = np.vecdot(pooled, pooled)
-            differ = alike * splits + (1 - alike) * (1 - mistakes)
-            value -= n_different * np.log(differ)
-            by_pooled = (2 * n_different * (1 - splits - mistakes) / differ)[:, None] * pooled
-            by_p += _single(by_pooled / p.shape[2])
-            by_rate = np.column_stack([-alike, 1 - alike]) * (n_different / differ)[:, None]
-            by_habit[:, -3:-1] += by_rate * noise[:, 1:] * (1 - 2 * noise[:, 1:])
-        by_p *= p
-        by_score = by_p + beliefs - p * (1 + by_p.sum(axis=1, keepdims=True))
+            self._add_inflation(terms)
+        elif self._once[1].any():
+            self._add_only_different(terms)
+        p, by_log_p = terms.p, terms.by_p * terms.p
+        beliefs = answers.as_true(p, seen, self._hard)
+        by_score = by_log_p + beliefs - p * (1 + by_log_p.sum(axis=1, keepdims=True))
+        shares = terms.shares, terms.pair_shares
+        return Evaluation(p, beliefs, *shares, pairing, by_score, terms.by_nuisance, terms.value)
 
+    def _sum_out_classes(self, terms: _Terms, with_value: bool) -> tuple[Passed, Matrix]:
+        """Also return the beliefs about every row."""
+        graph, own = self.graph, answers.as_seen(terms.p, self._hard).copy()
+        if terms.selects:
+            own *= _single(1 - terms.paired) + _single(2 * terms.paired - 1) * self._members
+        own[:, :, graph.labelled[:, 0]] *= self._labels
+        odds = terms.link_odds, answers.answer_odds(graph.tallies, terms.rates)
+        passed = propagate(graph.web, own, *odds, self._cavities, 1, with_value)
+        others = own[:, :, graph.n_nodes :]
+        totals = others.sum(axis=1, keepdims=True)
         if with_value:
-            chains = zip(own, together, apart, self._cavities, strict=True)
-            value += [log_partition(graph.web, *chain) for chain in chains]
-            value += np.log(totals, dtype=np.float64).sum(axis=(1, 2))
-        shift = np.log(shares / pooled)
-        return Evaluation(
-            p,
-            beliefs,
-            shares,
-            pair_shares,
-            shift,
-            pairing,
-            by_score,
-            by_habit,
-            value if with_value else None,
+            terms.value += passed.value + np.log(totals, dtype=np.float64).sum(axis=(1, 2))
+        return passed, np.concatenate([passed.beliefs, others / totals], axis=2)
+
+    def _add_links(self, terms: _Terms, passed: Passed, beliefs: Matrix) -> Matrix:
+        """Add the terms in ε, s and m, and return the chance of each way of pairing."""
+        pairing = np.tile(np.array(list(nuisance.PAIRINGS)) == "uneven", (len(beliefs), 1))
+        if not (n_links := len(self.graph.links)):
+            return pairing
+        by_log_odds = passed.linked * (1 - 1 / terms.link_odds)
+        terms.value += n_links * np.log(terms.stray)
+        terms.by_nuisance[:, STRAY] += n_links * (1 - terms.stray) - by_log_odds.sum(axis=1)
+        by_log_pooled = _through_normalising(-by_log_odds, terms.pair_shares)
+        if terms.selects:
+            prior, by_s, by_share, pairing = nuisance.pairing_prior(
+                terms.pair_shares, terms.shares, self._pairing
+            )
+            terms.value += prior
+            by_log_pooled += _through_normalising(by_s, terms.pair_shares)
+            by_share, m = _through_normalising(by_share, terms.shares), terms.paired
+            by_log_m = by_log_pooled + by_share * (self.graph.member_weight - 1) * m / terms.weights
+            terms.by_nuisance[:, PAIRED] += by_log_m * (1 - m)
+            terms.by_nuisance[:, PAIRED] += beliefs @ self._members - m * beliefs.sum(axis=2)
+            by_log_pooled += by_share
+        terms.by_p += _single(by_log_pooled / terms.pooled / terms.p.shape[2])
+        return pairing
+
+    def _add_answers(self, terms: _Terms, passed: Passed) -> None:
+        """Add the terms in the answers' two error rates."""
+        tallies, (false_no, false_yes) = self.graph.tallies, terms.rates.T
+        alike = passed.together[:, len(self.graph.links) :] @ tallies
+        (right_yes, wrong_no), (wrong_yes, right_no) = alike.T, (tallies.sum(axis=0) - alike).T
+        terms.value += tallies.sum(axis=0) @ np.log([false_yes, 1 - false_yes])
+        terms.add_by_rates(
+            wrong_no / false_no - right_yes / (1 - false_no),
+            wrong_yes / false_yes - right_no / (1 - false_yes),
         )
 
-    def _by_noise(
-        self, agreed: Matrix, together: Matrix, pair_shares: Matrix, noise: Matrix
-    ) -> Matrix:
-        """Return the gradient in the logits of ε and of the two answers' error rates."""
-        link, splits, joins = noise.T
-        n_together = agreed.sum(axis=2)
-        n_apart = self._counts - n_together
-        by_link = np.vecdot(agreed[:, 0], (1 - 1 / pair_shares) / together[:, 0])
-        right_same, wrong_different = (n_together @ self.graph.tallies).T
-        wrong_same, right_different = (n_apart @ self.graph.tallies).T
-        by_rate = np.column_stack(
-            [
-                by_link + n_apart[:, 0] / link,
-                wrong_different / splits - right_same / (1 - splits),
-                wrong_same / joins - right_different / (1 - joins),
-            ]
-        )
-        return by_rate * noise * (1 - noise * [1, 2, 2])
-
-    def _add_inflation(
-        self, p: Matrix, habits: Matrix, noise: Matrix, by_p: Matrix, by_habit: Matrix
-    ) -> Vector:
-        """Add the gradient of n_same log c - Σ log(1 + (c - 1) q), and return its value.
+    def _add_inflation(self, terms: _Terms) -> None:
+        """Add n_same log c - Σ log(1 + (c - 1) q), for people who keep more of one answer.
 
         q is an answered pair's chance of being called the same, by its features alone.
         """
-        _, splits, joins = noise.T[:, :, None].astype(np.float32)
-        factor = np.exp(habits[:, -1:]).astype(np.float32)
+        false_no, false_yes = terms.rates.T[:, :, None].astype(np.float32)
+        factor = np.exp(terms.logits[:, INFLATION, None]).astype(np.float32)
         n_same, counts = self._once[0].sum(), self._once.sum(axis=0).astype(np.float32)
-        partners = p.take(self._ends[::-1], axis=2)
+        partners = terms.p.take(self._ends[::-1], axis=2)
         alike = (partners[:, :, 0] * partners[:, :, 1]).sum(axis=1)
-        q = joins + (1 - splits - joins) * alike
+        q = false_yes + (1 - false_no - false_yes) * alike
         kept = factor * q + np.maximum(1 - q, 1e-7)
         by_q = counts * (1 - factor) / kept
 
-        partners *= (by_q * (1 - splits - joins))[:, None, None]
+        partners *= (by_q * (1 - false_no - false_yes))[:, None, None]
         at_nodes = self._gather @ partners.reshape(-1, self._ends.size).T
-        by_p[:, :, : len(at_nodes)] += at_nodes.T.reshape(*p.shape[:2], -1)
-        by_rate = np.column_stack([-np.vecdot(by_q, alike), np.vecdot(by_q, 1 - alike)])
-        by_habit[:, -3:-1] += by_rate * noise[:, 1:] * (1 - 2 * noise[:, 1:])
-        by_habit[:, -1] += n_same - (factor * q / kept) @ counts
-        return n_same * habits[:, -1] - np.log(kept).astype(np.float64) @ counts
+        terms.by_p[:, :, : len(at_nodes)] += at_nodes.T.reshape(*terms.p.shape[:2], -1)
+        terms.add_by_rates(-np.vecdot(by_q, alike), np.vecdot(by_q, 1 - alike))
+        terms.by_nuisance[:, INFLATION] += n_same - (factor * q / kept) @ counts
+        terms.value += n_same * terms.logits[:, INFLATION] - np.log(kept).astype(float) @ counts
+
+    def _add_only_different(self, terms: _Terms) -> None:
+        """Divide by the chance of "different": pairs gathered because they differ are bound to."""
+        (false_no, false_yes), alike = terms.rates.T, np.vecdot(terms.pooled, terms.pooled)
+        differ = alike * false_no + (1 - alike) * (1 - false_yes)
+        pull = self._once[1].sum() / differ
+        terms.value -= self._once[1].sum() * np.log(differ)
+        by_pooled = (2 * pull * (1 - false_no - false_yes))[:, None] * terms.pooled
+        terms.by_p += _single(by_pooled / terms.p.shape[2])
+        terms.add_by_rates(-alike * pull, (1 - alike) * pull)
 
 
 def softmax(scores: Matrix) -> Matrix:
@@ -195,23 +184,6 @@ def softmax(scores: Matrix) -> Matrix:
     np.exp(np.maximum(p, _LEAST_LOG, out=p), out=p)
     p /= p.sum(axis=-2, keepdims=True)
     return p
-
-
-def label_factors(labels: np.ndarray, n_classes: int) -> Matrix:
-    """Return each label's chance under each class, of shape (n_labels, n_classes)."""
-    return (1 - LABEL_NOISE) * np.eye(n_classes, dtype=np.float32)[labels] + LABEL_NOISE / n_classes
-
-
-def edge_factors(tallies: np.ndarray, pair_shares: Matrix, noise: Matrix) -> tuple[Matrix, Matrix]:
-    """Return ``propagate``'s factors, for the links and for each tally of answers."""
-    link, splits, joins = noise.T[:, :, None]
-    same, different = np.minimum(tallies, 10).T  # beyond ten, repeats could only underflow
-    together = np.repeat(
-        ((1 - splits) ** same * splits**different)[:, :, None], pair_shares.shape[1], 2
-    )
-    apart = joins**same * (1 - joins) ** different
-    together[:, 0], apart[:, :1] = (1 - link) / pair_shares + link, link
-    return together, apart
 
 
 def _normalise(values: Matrix) -> Matrix:

@@ -1,18 +1,19 @@
 """All that prediction needs, as plain arrays."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from sulearn.arrays import Features, Matrix, Vector
+from sulearn.arrays import Features, Indices, Matrix, Vector
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.distances import squared_norms
+from sulearn.pair_likelihood.distances import squared_distances, squared_norms
 
 _CHUNK_ROWS = 512
+_SOFTNESS = 0.06
 _SHAPES = {
     "center": ("features",),
     "width": ("features",),
@@ -28,12 +29,84 @@ _SHAPES = {
 }
 
 
+def log_score(shares: Matrix) -> Matrix:
+    """Return the log of estimated probabilities, bent so that those under zero have one too."""
+    return np.log((shares + np.sqrt(shares * shares + _SOFTNESS**2)) / 2)
+
+
 def bump(values: Matrix, knot: float | Vector) -> Matrix:
     """Return the bell curve around a knot, from which each column's own curve is built."""
     bell = values - knot
     bell *= bell
     bell *= -0.5
     return np.exp(bell, out=bell)
+
+
+@dataclass(frozen=True, eq=False)
+class NearScores:
+    """Kernel ridge regression of the classes, with as many centres as the rows can support."""
+
+    PREFIX: ClassVar = "near_"
+    SHAPES: ClassVar = {
+        "axes": ("features", "axes"),
+        "centres": ("centres", "axes"),
+        "coef": ("centres", "classes"),
+        "shares": ("classes",),
+        "weight": (),
+    }
+
+    axes: Matrix
+    centres: Matrix
+    coef: Matrix
+    shares: Vector
+    weight: float
+
+    def __call__(self, rows: Matrix, n_classes: int) -> Matrix:
+        kernel = np.exp(-squared_distances(rows @ self.axes, self.centres))
+        return self.weight * log_score(kernel @ self.coef + self.shares)
+
+    def reordered(self, order: Indices) -> Self:
+        return replace(self, coef=self.coef[:, order], shares=self.shares[order])
+
+
+@dataclass(frozen=True, eq=False)
+class ForestScores:
+    """The votes of some trees. A leaf is its own child, and every other node's come after it."""
+
+    PREFIX: ClassVar = "tree_"
+    SHAPES: ClassVar = {
+        "roots": ("trees",),
+        "columns": ("nodes",),
+        "thresholds": ("nodes",),
+        "children": ("nodes", "sides"),
+        "classes": ("nodes",),
+        "weight": (),
+    }
+
+    roots: Indices
+    columns: Indices
+    thresholds: Vector
+    children: Indices
+    classes: Indices
+    weight: float
+
+    def __call__(self, rows: Matrix, n_classes: int) -> Matrix:
+        roots, columns, children, classes = (
+            part.astype(np.intp, copy=False)
+            for part in (self.roots, self.columns, self.children, self.classes)
+        )
+        row, node = np.arange(len(rows)).repeat(len(roots)), np.tile(roots, len(rows))
+        values, moving = rows.astype(np.float32), np.arange(len(node))
+        while moving.size:
+            at = node[moving]
+            side = values[row[moving], columns[at]] > self.thresholds[at]
+            node[moving] = children[at, side.view(np.int8)]
+            moving = moving[node[moving] > at]
+        votes = np.bincount(row * n_classes + classes[node], minlength=len(rows) * n_classes)
+        return self.weight * log_score(votes.reshape(-1, n_classes) / len(roots))
+
+    def reordered(self, order: Indices) -> Self:
+        return replace(self, classes=order.argsort()[self.classes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +119,8 @@ class PairModel:
                   + Σ_k Σ_j bump_coef[k, j] exp(-(z[j] - knots[k])² / 2)
                   + Σ_g Σ_m dual_coef[g, m] exp(-gammas[g] |z - landmarks[m]|²)
 
-    ``to_arrays`` gives these eleven float64 arrays, by these names. A linear model has no knots,
-    landmarks or kernels, so those dimensions have length zero.
+    To these are added the scores of any ``experts``. ``to_arrays`` gives all their arrays, by name.
+    A linear model has no knots, landmarks, kernels or experts.
 
     Attributes
     ----------
@@ -61,6 +134,7 @@ class PairModel:
         Points among the scaled training rows, none of which is one of them.
     gammas : array of shape (n_kernels,)
     dual_coef : array of shape (n_kernels, n_landmarks, n_classes - 1)
+    experts : tuple of NearScores and ForestScores
     """
 
     scaling: FeatureScaling
@@ -71,6 +145,7 @@ class PairModel:
     landmarks: Matrix
     gammas: Vector
     dual_coef: Matrix
+    experts: tuple[NearScores | ForestScores, ...] = ()
 
     def probabilities(self, X: Features) -> Matrix:
         """Return the classes' probabilities for finite, unscaled rows, a column for each class."""
@@ -84,7 +159,7 @@ class PairModel:
         X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
         if X.shape[1:] != self.coef.shape[:1]:
             raise ValueError(f"X has shape {X.shape}, but the model has {len(self.coef)} columns.")
-        if sparse.issparse(X) and not (self.knots.size or self.gammas.size):
+        if sparse.issparse(X) and not (self.knots.size or self.gammas.size or self.experts):
             return (
                 self.scaling.transform(X) @ self.coef
                 + self.scaling.origin @ self.coef
@@ -109,27 +184,67 @@ class PairModel:
         for gamma, weights in zip(self.gammas, self.dual_coef, strict=True):
             kernel = left @ (gamma * right.T)
             scores += np.exp(kernel, out=kernel) @ weights
+        for expert in self.experts:
+            added = expert(rows, 1 + len(self.intercept))
+            scores += added[:, 1:] - added[:, :1]
         return scores
+
+    def reordered(self, order: Indices) -> Self:
+        """Return the model whose class k is this one's class ``order[k]``."""
+
+        def against_first(odds: Matrix) -> Matrix:
+            scores = np.insert(odds, 0, 0, axis=-1)[..., order]
+            return scores[..., 1:] - scores[..., :1]
+
+        names = "intercept", "coef", "bump_coef", "dual_coef"
+        odds: dict[str, Any] = {name: against_first(getattr(self, name)) for name in names}
+        return replace(self, **odds, experts=tuple(e.reordered(order) for e in self.experts))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Return copies of the arrays that the class docstring describes."""
-        values = vars(self.scaling) | vars(self)
-        return {name: np.array(values[name], dtype=np.float64) for name in _SHAPES}
+        values = vars(self.scaling) | {name: vars(self)[name] for name in list(_SHAPES)[4:]}
+        for expert in self.experts:
+            values |= {expert.PREFIX + name: value for name, value in vars(expert).items()}
+        return {name: np.array(value) for name, value in values.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         """Rebuild a model from ``to_arrays``; raise ValueError if the arrays don't form one."""
-        if missing := [name for name in _SHAPES if name not in arrays]:
-            raise ValueError(f"The model lacks the arrays {missing}.")
-        values = {name: np.array(arrays[name], dtype=np.float64) for name in _SHAPES}
-        sizes: dict[str, int] = {}
-        for name, axes in _SHAPES.items():
-            shape = values[name].shape
-            if len(shape) != len(axes) or shape != tuple(map(sizes.setdefault, axes, shape)):
-                raise ValueError(
-                    f"The model's {name!r} has shape {shape}, unlike its other arrays."
-                )
-            if not np.isfinite(values[name]).all():
-                raise ValueError(f"The model's {name!r} contains NaN or infinity.")
+        sizes: dict[str, int] = {"sides": 2}
+        values = _checked(arrays, _SHAPES, sizes)
+        sizes["classes"] = 1 + sizes["odds"]
+        experts = tuple(
+            kind(**_checked(arrays, kind.SHAPES, sizes, kind.PREFIX))
+            for kind in (NearScores, ForestScores)
+            if any(kind.PREFIX + name in arrays for name in kind.SHAPES)
+        )
+        indices = {
+            "roots": "nodes",
+            "children": "nodes",
+            "columns": "features",
+            "classes": "classes",
+        }
+        for name, axis in indices.items() if "nodes" in sizes else ():
+            if not np.isin(arrays[f"tree_{name}"], np.arange(sizes[axis])).all():
+                raise ValueError(f"The model's 'tree_{name}' points outside its {axis}.")
         scaling = FeatureScaling(*(values.pop(field.name) for field in fields(FeatureScaling)))
-        return cls(scaling, **values)
+        return cls(scaling, **values, experts=experts)
+
+
+def _checked(
+    arrays: Mapping[str, np.ndarray],
+    shapes: Mapping[str, tuple[str, ...]],
+    sizes: dict[str, int],
+    prefix: str = "",
+) -> dict[str, Any]:
+    """Return the arrays that ``shapes`` names, and note in ``sizes`` the length of each axis."""
+    shapes = {prefix + name: axes for name, axes in shapes.items()}
+    if missing := [name for name in shapes if name not in arrays]:
+        raise ValueError(f"The model lacks the arrays {missing}.")
+    for name, axes in shapes.items():
+        shape = arrays[name].shape
+        if len(shape) != len(axes) or shape != tuple(map(sizes.setdefault, axes, shape)):
+            raise ValueError(f"The model's {name!r} has shape {shape}, unlike its other arrays.")
+        if not np.isfinite(arrays[name]).all():
+            raise ValueError(f"The model's {name!r} contains NaN or infinity.")
+    return {name.removeprefix(prefix): np.array(arrays[name]) for name in shapes}

@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.base import names_by_size
+from sulearn.pair_likelihood.answers import label_factors
 from sulearn.pair_likelihood.facts import Facts
-from sulearn.pair_likelihood.likelihood import label_factors
 
 _EDGE, _EDGE_WEIGHT = 0.1, 0.5  # the least sure tenth of a class, and how much its votes count
 _SAFE_ODDS = 75  # of the chosen naming against the best one that moves a name

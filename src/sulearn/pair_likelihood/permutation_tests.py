@@ -48,7 +48,7 @@ def signal_p_value(
         if len(facts.labelled) > len(facts.answered):
             rows, names = facts.labelled[:n_pairs].T
             return classes_p_value(features_of(rows), names, rng)
-        graph = Graph.of(facts, sample, 0)
+        graph = Graph.of(facts)
         pairs, alike = graph.signed_pairs()
         chosen = rng.permutation(len(pairs))[:n_pairs]
         first, second = map(features_of, graph.rows[pairs[chosen].T])
@@ -77,6 +77,9 @@ def _answers_p_value(
     first: Matrix, second: Matrix, alike: np.ndarray, rng: np.random.Generator
 ) -> float:
     """Deal the answers out to the pairs, which holds however the pairs were chosen."""
+    if not alike.any():  # then the same rows, paired at random, are what there is to contrast with
+        ones, others = np.split(rng.permutation(np.r_[first, second]), 2)
+        first, second, alike = np.r_[first, ones], np.r_[second, others], np.r_[alike, ~alike]
     deals = np.tile((alike - alike.mean()).astype(np.float32), (_N_DEALS, 1))
     deals[1:] = rng.permuted(deals[1:], axis=1)
     first, second = np.split(_whiten(np.r_[first, second])[0], 2)

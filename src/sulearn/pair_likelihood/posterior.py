@@ -11,9 +11,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.pair_likelihood import basis
-from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import MOST_LOGIT, habit_units
+from sulearn.pair_likelihood import basis, nuisance
 from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood
 
 # The mean and standard deviation of each block's log scale.
@@ -34,23 +32,21 @@ _TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL, basis.CLUST
 # The standard deviation of the log of the ratio between two classes' sizes.
 _BALANCE_PRIOR = 2.0
 # A rough figure for the likelihood's curvature in one row's score. It only sets step sizes.
-ROW_CURVATURE = 0.05
+_ROW_CURVATURE = 0.05
 _HEADROOM = 4.0
 
 
 class Draw(NamedTuple):
     """The parameters at one position of each chain, and the log density's gradient there."""
 
-    weights: Matrix  # (n_chains, n_classes, n_features)
-    steadied: Matrix
-    variances: Matrix  # of the weights' prior
+    weights: Matrix  # (n_chains, n_classes - 1, n_features), less most of their random spread
     sharpness: Vector
-    habits: Matrix
+    logits: Matrix
     at: Evaluation
     force: Matrix
 
 
-def contrasts(n_classes: int) -> Matrix:
+def _contrasts(n_classes: int) -> Matrix:
     """Return the map from K - 1 free scores to K, under which any two differ by a unit's worth."""
     return (helmert(n_classes).T / np.sqrt(2)).astype(np.float32)
 
@@ -58,7 +54,7 @@ def contrasts(n_classes: int) -> Matrix:
 class Posterior:
     """The log density's gradient, in coordinates whose spread is about one.
 
-    A position holds the weights' coordinates, the log scales, the balance and the habits. Each
+    A position holds the weights' coordinates, the log scales, the balance and the nuisances. Each
     weight is measured in its approximate posterior deviation, so that steps stay stable and the
     scales mix well whether the data or the prior dominates it. The bias is the balance times the
     scores' sharpness, so the balance sets the classes' sizes however large the weights are.
@@ -68,26 +64,28 @@ class Posterior:
     features : float32 array of shape (n_rows, n_features)
         Centered features of the graph's rows.
     layout : Basis
+    offset : array of shape (n_classes, n_rows)
+        What the scores are when the weights are zero.
     """
 
     def __init__(
         self,
         features: Matrix,
         layout: basis.Basis,
-        graph: Graph,
-        n_classes: int,
-        n_chains: int,
-        pairing: str,
+        likelihood: Likelihood,
+        offset: Matrix,
     ) -> None:
+        graph, n_classes = likelihood.graph, len(offset)
         self._features, self._transposed = features, np.ascontiguousarray(features.T)
-        self._likelihood = Likelihood(graph, n_classes, n_chains, pairing)
-        self._contrasts, self._n_chains = contrasts(n_classes), n_chains
+        self._likelihood, self._offset = likelihood, offset
+        self.contrasts = _contrasts(n_classes)
 
         gram = (self._transposed @ features).astype(np.float64)
         energy = gram.diagonal() + 1e-9
+        self._spreads = energy / len(features)
         # Near-copies of a feature move the score together, which makes each of them stiffer.
         copies = (gram**2 / np.outer(energy, energy)).sum(axis=1)
-        per_row = ROW_CURVATURE * min(1, 1.5 * graph.n_nodes / len(features)) / (n_classes - 1)
+        per_row = _ROW_CURVATURE * min(1, 1.5 * graph.n_nodes / len(features)) / (n_classes - 1)
         self._curvature = (per_row * energy * np.maximum(1, copies / 8)).astype(np.float32)
 
         loadings, self._scale_mean, self._scale_deviation = _scale_terms(
@@ -98,34 +96,27 @@ class Posterior:
         units = [
             (self._scale_deviation**-2 + stiffness) ** -0.5,
             np.full(n_classes - 1, max(graph.n_nodes / 10, 20) ** -0.5),
-            habit_units(graph, n_classes),
+            nuisance.units(graph, n_classes),
         ]
         self._units = np.concatenate(units)
         self._cuts = np.cumsum([len(unit) for unit in units[:-1]])
 
-    def position(self, weights: Matrix, bias: Matrix, habits: Vector) -> Matrix:
-        """Place the chains at ``weights``, of shape (n_classes, n_features), each with its bias."""
-        weights, bias = 2 * self._contrasts.T @ weights, 2 * bias @ self._contrasts
+    def position(self, weights: Matrix, bias: Matrix, logits: Matrix) -> Matrix:
+        """Place one chain at ``weights``, of shape (n_classes, n_features), and ``bias``."""
+        weights, bias = 2 * self.contrasts.T @ weights, 2 * bias @ self.contrasts
         # Under scales too small for them, the weights would dissolve before the scales had grown.
         variances = np.exp(2 * self._loadings @ self._scale_mean)
-        ratio = np.mean((weights @ self._transposed) ** 2) / (
-            variances @ self._features.var(axis=0)
-        )
-        growth = max(1.0, _HEADROOM * float(ratio))
-        terms, variances = np.eye(len(self._scale_mean))[0] * np.log(growth) / 2, growth * variances
-        coordinates = weights * np.sqrt(1 / variances + self._curvature)
-        balance = bias / _sharpness((weights @ self._transposed)[None])
-        rest = [
-            np.broadcast_to(part, (self._n_chains, part.shape[-1]))
-            for part in (terms, balance, habits)
-        ]
-        leading = np.tile(np.clip(coordinates, -20, 20).ravel(), (self._n_chains, 1))
-        return np.hstack([leading, np.hstack(rest) / self._units], dtype=np.float32)
+        centered = weights @ self._transposed
+        growth = max(1.0, _HEADROOM * np.mean(centered**2) / (variances @ self._spreads))
+        terms = np.eye(len(self._scale_mean))[0] * np.log(growth) / 2
+        coordinates = weights * np.sqrt(1 / (growth * variances) + self._curvature)
+        rest = np.r_[terms, bias / _sharpness(centered[None]), logits] / self._units
+        return np.r_[np.clip(coordinates, -20, 20).ravel(), rest].astype(np.float32)
 
     def __call__(self, position: Matrix, with_value: bool = False) -> Draw:
-        n_chains, n_free = len(position), self._contrasts.shape[1]
+        n_chains, n_free = len(position), self.contrasts.shape[1]
         coordinates = position[:, : -len(self._units)].reshape(n_chains, n_free, -1)
-        terms, balance, habits = np.split(
+        terms, balance, logits = np.split(
             position[:, -len(self._units) :] * self._units, self._cuts, 1
         )
         variances = np.exp(2 * (terms + self._scale_mean).astype(np.float32) @ self._loadings.T)
@@ -137,11 +128,11 @@ class Posterior:
         )
         sharpness = _sharpness(centered)
         bias = (sharpness[:, None] * balance).astype(np.float32)
-        scores = np.einsum("kj,cjn->ckn", self._contrasts, centered + bias[:, :, None])
-        habits = np.clip(habits, -MOST_LOGIT, MOST_LOGIT)
-        at = self._likelihood(scores, habits, with_value=with_value)
+        scores = self._offset + self.contrasts @ (centered + bias[:, :, None])
+        logits = np.clip(logits, -nuisance.MOST_LOGIT, nuisance.MOST_LOGIT)
+        at = self._likelihood(scores, logits, with_value=with_value)
 
-        by_score = self._contrasts.T @ at.by_score
+        by_score = self.contrasts.T @ at.by_score
         by_bias = by_score.sum(axis=2)
         via_sharpness = np.vecdot(by_bias, balance) * np.pi / 8 / centered[0].size / sharpness
         by_score += centered * via_sharpness.astype(np.float32)[:, None, None]
@@ -153,21 +144,13 @@ class Posterior:
         by_rest = [
             by_log_scale @ self._loadings - terms / self._scale_deviation**2,
             by_bias * sharpness[:, None] - balance / _BALANCE_PRIOR**2,
-            at.by_habit,
+            at.by_nuisance,
         ]
         by_coordinate = (by_weight * units - share[:, None] * coordinates).reshape(n_chains, -1)
         force = np.hstack([by_coordinate, np.hstack(by_rest) * self._units], dtype=np.float32)
         # The force averages to zero, and adding it cancels most of the weights' random spread.
         steadied = weights + units * by_coordinate.reshape(weights.shape)
-        return Draw(
-            self._contrasts @ weights,
-            self._contrasts @ steadied,
-            variances,
-            sharpness,
-            habits,
-            at,
-            force,
-        )
+        return Draw(steadied, sharpness, logits, at, force)
 
 
 def _sharpness(centered: Matrix) -> Vector:

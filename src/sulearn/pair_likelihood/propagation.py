@@ -1,4 +1,8 @@
-"""Pass beliefs about the items' classes along the pairs. It is exact where they hold no loop."""
+"""Pass beliefs about the items' classes along the pairs. It is exact where they hold no loop.
+
+An edge weighs an assignment of classes by its *odds* if both ends are of one class, and by 1 if
+they differ. The leading edges are links, whose odds depend on that class.
+"""
 
 from typing import NamedTuple
 
@@ -18,58 +22,83 @@ class Web(NamedTuple):
     order: Indices  # of the nodes, outwards from a root of each component
     starts: Indices  # node v's ends are ends[starts[v] : starts[v + 1]]
     ends: Indices
-    kinds: Indices  # of each edge
 
 
-def make_web(edges: Indices, kinds: Indices, n_nodes: int) -> Web:
+class Passed(NamedTuple):
+    """Each field's first axis runs over chains."""
+
+    beliefs: Matrix  # (n_chains, n_classes, n_nodes)
+    together: Matrix  # the chance that each edge's ends share a class
+    linked: Matrix  # the expected number of links within each class
+    value: Vector  # the log of the factors' product, summed over all assignments (Bethe)
+
+
+def make_web(edges: Indices, n_nodes: int) -> Web:
     """Index ``edges``, of shape (n_edges, 2), by node."""
-
-    def graph(edges: Indices) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(edges)), edges.T), (n_nodes + 1,) * 2)
-
-    roots = np.unique(connected_components(graph(edges), directed=False)[1], return_index=True)[1]
-    rooted = graph(np.r_[edges, np.column_stack([roots, np.full(len(roots), n_nodes)])])
-    order = breadth_first_order(rooted, n_nodes, directed=False)[0][1:]
+    roots = np.unique(components(edges, n_nodes), return_index=True)[1]
+    rooted = np.r_[edges, np.column_stack([roots, np.full(len(roots), n_nodes)])]
+    order = breadth_first_order(adjacency(rooted, n_nodes + 1), n_nodes, directed=False)[0][1:]
     starts = np.r_[0, np.cumsum(np.bincount(edges.ravel(), minlength=n_nodes))]
     ends = np.argsort(edges.ravel(), kind="stable")
-    return Web(*(np.ascontiguousarray(part, np.uint32) for part in (order, starts, ends, kinds)))
+    return Web(*(np.ascontiguousarray(part, np.uint32) for part in (order, starts, ends)))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+def adjacency(edges: Indices, n_nodes: int) -> sparse.csr_array:
+    """Return the symmetric matrix that counts the edges between each two nodes."""
+    matrix = sparse.csr_array((np.ones(len(edges), np.float32), edges.T), (n_nodes, n_nodes))
+    return matrix + matrix.T
+
+
+def components(edges: Indices, n_nodes: int) -> Indices:
+    """Number the sets of nodes that the edges connect."""
+    return connected_components(adjacency(edges, n_nodes), directed=False)[1]
+
+
 def propagate(
     web: Web,
     own: Matrix,
-    together: Matrix,
-    apart: Matrix,
+    link_odds: Matrix,
+    answer_odds: Matrix,
     cavities: Matrix,
     sweeps: int,
-    beliefs: Matrix,
-    agreed: Matrix,
-) -> None:
+    with_value: bool = False,
+) -> Passed:
     """Sweep towards the roots and back, for several chains.
 
     Parameters
     ----------
-    own : array of shape (n_chains, n_classes, n_nodes or more)
+    own : float32 array of shape (n_chains, n_classes, n_nodes or more)
         Each node's factor, for each of its classes.
-    together : array of shape (n_chains, n_kinds, n_classes)
-        An edge's factor if both ends are of that class.
-    apart : array of shape (n_chains, n_kinds)
-        Its factor if they differ.
-    cavities : array of shape (n_chains, 2 n_edges, n_classes)
+    link_odds : array of shape (n_chains, n_classes)
+    answer_odds : array of shape (n_chains, n_answered)
+    cavities : float32 array of shape (n_chains, 2 n_edges, n_classes)
         The belief at each end, were the edge not there. Read and updated.
-    beliefs : array like ``own``
-        Output.
-    agreed : array like ``together``
-        Output: the expected number of edges of each kind with both ends in each class.
     """
-    order, starts, ends, kinds = web
-    n_chains, _, n_classes = together.shape
-    belief = np.empty(n_classes)
-    heard = np.empty((np.diff(starts).max(), n_classes))
+    own, link_odds, answer_odds = map(np.ascontiguousarray, (own, link_odds, answer_odds))
+    return Passed(*_sweep(web, own, link_odds, answer_odds, cavities, sweeps, with_value))
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _sweep(
+    web: Web,
+    own: Matrix,
+    link_odds: Matrix,
+    answer_odds: Matrix,
+    cavities: Matrix,
+    sweeps: int,
+    with_value: bool,
+) -> tuple[Matrix, Matrix, Matrix, Vector]:
+    order, starts, ends = web
+    (n_chains, n_classes), n_edges = link_odds.shape, len(ends) // 2
+    n_links = n_edges - answer_odds.shape[1]
+    beliefs = np.empty((n_chains, n_classes, len(order)), np.float32)
+    together, linked = np.empty((n_chains, n_edges)), np.zeros((n_chains, n_classes))
+    value, belief = np.zeros(n_chains), np.empty(n_classes)
+    heard = np.empty((np.diff(starts).max() if len(order) else 0, n_classes))
     for c in range(n_chains):
         cavity = cavities[c]
         for step in range(2 * sweeps):
+            is_last = step == 2 * sweeps - 1
             for place in range(len(order)):
                 v = order[place] if step % 2 else order[len(order) - 1 - place]
                 first, degree = starts[v], starts[v + 1] - starts[v]
@@ -78,13 +107,17 @@ def propagate(
                     belief[k] = own[c, k, v]
                     total += belief[k]
                 for i in range(degree):
+                    if with_value and is_last:
+                        value[c] += np.log(total)
                     end = ends[first + i]
-                    kind, scale, total = kinds[end >> 1], 1 / total, 0.0
+                    e, scale, total = end >> 1, 1 / total, 0.0
                     for k in range(n_classes):
-                        other = cavity[end ^ 1, k]
-                        heard[i, k] = together[c, kind, k] * other + apart[c, kind] * (1 - other)
+                        odds = link_odds[c, k] if e < n_links else answer_odds[c, e - n_links]
+                        heard[i, k] = 1 + (odds - 1) * cavity[end ^ 1, k]
                         belief[k] *= heard[i, k] * scale
                         total += belief[k]
+                if with_value and is_last:
+                    value[c] += np.log(total)
                 for k in range(n_classes):
                     belief[k] = belief[k] / total + _FLOOR
                     beliefs[c, k, v] = belief[k]
@@ -95,34 +128,18 @@ def propagate(
                         total += heard[i, k]
                     for k in range(n_classes):
                         cavity[ends[first + i], k] = heard[i, k] / total
-        agreed[c] = 0
-        for e in range(len(kinds)):
-            kind, total, alike = kinds[e], 0.0, 0.0
+        for e in range(n_edges):
+            alike, inside = 0.0, 0.0
             for k in range(n_classes):
                 both = np.float64(cavity[2 * e, k]) * cavity[2 * e + 1, k]
-                belief[k] = together[c, kind, k] * both
-                total += belief[k]
+                belief[k] = both * (link_odds[c, k] if e < n_links else answer_odds[c, e - n_links])
                 alike += both
-            total += apart[c, kind] * max(1 - alike, 0.0)
-            for k in range(n_classes):
-                agreed[c, kind, k] += belief[k] / total
-
-
-def edge_weights(web: Web, together: Matrix, apart: Vector, cavities: Matrix) -> Matrix:
-    """Return, for one chain, how much each edge weighs with its ends together and apart."""
-    both = cavities[0::2].astype(np.float64) * cavities[1::2]
-    alike = np.einsum("ek,ek->e", both, together[web.kinds])
-    return np.array([alike, apart[web.kinds] * np.maximum(1 - both.sum(axis=1), 0)])
-
-
-def log_partition(
-    web: Web, own: Matrix, together: Matrix, apart: Vector, cavities: Matrix
-) -> float:
-    """Return, for one chain, the log of the factors' product summed over all classes (Bethe)."""
-    kinds, other = web.kinds[web.ends >> 1], cavities[web.ends ^ 1].astype(np.float64)
-    heard = np.log(together[kinds] * other + apart[kinds, None] * (1 - other))
-    sums = np.cumsum(np.r_[np.zeros((1, len(own))), heard], axis=0)[web.starts]
-    logs = np.log(own[:, : len(web.order)]) + np.diff(sums, axis=0).T
-    peaks = logs.max(axis=0)
-    at_nodes = peaks.sum() + np.log(np.exp(logs - peaks).sum(axis=0)).sum()
-    return float(at_nodes - np.log(edge_weights(web, together, apart, cavities).sum(axis=0)).sum())
+                inside += belief[k]
+            total = inside + max(1 - alike, 0.0)
+            together[c, e] = inside / total
+            if with_value:
+                value[c] -= np.log(total)
+            if e < n_links:
+                for k in range(n_classes):
+                    linked[c, k] += belief[k] / total
+    return beliefs, together, linked, value

@@ -1,192 +1,200 @@
-"""Find how many classes there are, and roughly where, before the posterior is sampled.
+"""Find the classes, for asking and fitting alike: where to start from, and how often."""
 
-A candidate is a mode of the posterior under a plain prior. It is judged by its evidence: the
-Laplace approximation to the chance of the facts, with the weights integrated out. A false split
-can fit the facts too, but only with weights that the evidence charges more for than they gain.
-"""
-
-from collections.abc import Callable, Iterable, Iterator
-from itertools import count, islice
-from typing import NamedTuple
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment, minimize
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
-from sulearn.arrays import Matrix, Vector
+from sulearn.arrays import Indices, Matrix
+from sulearn.errors import UnusableDataError
+from sulearn.pair_likelihood.answers import MUCH_ASKED, share_of_hard_items
+from sulearn.pair_likelihood.classes import Classes, Sorter
+from sulearn.pair_likelihood.distances import squared_distances
+from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts
+from sulearn.pair_likelihood.geometry import Geometry
 from sulearn.pair_likelihood.graph import Graph
-from sulearn.pair_likelihood.habits import MOST_LOGIT, habit_units, usual_habits
-from sulearn.pair_likelihood.likelihood import Evaluation, Likelihood, softmax
-from sulearn.pair_likelihood.proposals import Proposals
+from sulearn.pair_likelihood.propagation import adjacency, components
 
-_GROWTH = 1.3  # of the number of classes, from one start to the next
-_PATIENCE = 2  # starts, merges or splits in a row that may fail
-_N_ITERATIONS = 30
-_BIAS_DEVIATION = 3.0
-_CLASS_COST = 3.0  # nats of prior against each further class
-# A fact bounds a score on one side only, so its curvature overstates how much it narrows the prior.
-_ONE_SIDEDNESS = 0.75
-
-
-class Candidate(NamedTuple):
-    """A mode: ``weights @ features.T``, with a last feature of one, gives its scores."""
-
-    weights: Matrix  # (n_classes, n_features + 1)
-    habits: Vector
-    probabilities: Matrix  # (n_classes, n_nodes)
-    beliefs: Matrix
-    evidence: float
+_MOST_FACTS = 30_000
+_ROWS_PER_CLASS = 20  # to sort, if the classes' number is given and the facts name fewer
+_NEAR_BLOCKS, _MOST_BLOCKS = 3, 4000
+_SHOWN = 0.5  # the share of nodes tied to a founding block, at which the answers show the classes
+_NEARER = 0.85  # than two random items, as the members of chosen questions are
+_EXCESS = 2.5  # clusters to start from, for each class that is expected
+_CLASSES_OF_LINKS = 16  # expected at first, since links give no hint
+_N_ROUNDS = 3
+_SURE = 2.5  # log-odds under which a merge is left open, so that it can be asked about
+_SMOOTHINGS = 4
 
 
-class Search:
-    """Merge and split classes while the evidence grows.
+@dataclass(frozen=True, eq=False)
+class Found:
+    """``open`` keeps apart the stray items and the likely twins, for further answers to decide."""
 
-    Parameters
-    ----------
-    features : float32 array of shape (n_nodes, n_features)
-        Uncorrelated, and scaled so that the weights' prior is standard normal.
-    graph : Graph
-        With no rows but its nodes.
+    sorter: Sorter
+    open: Classes
+    classes: Classes
+
+    def beliefs(self, rows: Indices) -> Matrix:
+        """Return the chance of each of ``classes`` for any rows, by their answers too."""
+        beliefs = softmax(self.sorter.log_chances(self.classes, rows), axis=1)
+        _, here, there = np.intersect1d(rows, self.sorter.graph.rows, return_indices=True)
+        beliefs[here] = self.classes.beliefs[there]
+        return beliefs
+
+    def share_of_hard_items(self) -> float:
+        counts = np.bincount(self.sorter.graph.answered.ravel())
+        nodes = np.flatnonzero(counts >= MUCH_ASKED)
+        return share_of_hard_items(self.classes.chances[nodes], self.classes.beliefs[nodes])
+
+    @cached_property
+    def sample_beliefs(self) -> Matrix:
+        return self.beliefs(self.sorter.geometry.sample)
+
+    @cached_property
+    def by_share(self) -> Indices:
+        """The classes that have members, the commonest in the sample first."""
+        counts = np.bincount(self.sample_beliefs.argmax(axis=1), minlength=len(self.classes))
+        order = np.argsort(-counts, kind="stable")
+        return order[self.classes.sizes[order] > 0]
+
+
+def find_classes(
+    geometry: Geometry, facts: Facts, n_classes: int | None, rng: np.random.Generator
+) -> Found:
+    """Start from too many classes and merge them, then learn the metric and start again.
+
+    Raises UnusableDataError if there are more than the limit.
     """
+    facts = facts.thinned(_MOST_FACTS).closed()
+    fewest, most = n_classes or max(2, len(facts.names)), n_classes or len(geometry.rows) + 1
+    n_others = max(0, _ROWS_PER_CLASS * (n_classes or 0) - len(facts.rows))
+    graph = Graph.of(facts, geometry.pool, n_others)
+    pairs, alike = graph.signed_pairs()
+    geometry = geometry.including(graph.rows)
+    geometry = geometry.whitened(np.subtract(*geometry.at(graph.rows[pairs[alike]].T)))
+    expected = _CLASSES_OF_LINKS
+    if alike.any() and not len(graph.links):  # one random pair in K or more is alike
+        expected = (len(alike) + 2) / (alike.sum() + 1)
 
-    def __init__(self, features: Matrix, graph: Graph, rng: np.random.Generator) -> None:
-        self._graph = graph
-        self._proposals = Proposals(features, graph, rng)
-        self._design = np.column_stack(
-            [features, np.full(len(features), _BIAS_DEVIATION, np.float32)]
+    best: tuple[Sorter, Classes] | None = None
+    starts: list[Indices] = []
+    for done in range(2 * _N_ROUNDS):
+        points = geometry.coordinates(graph.rows)
+        founded, is_shown = _founded_classes(points[: graph.n_nodes], pairs, alike)
+        count = int(max(min(_EXCESS * expected, len(points) / 6), 2 * fewest))
+        founded = np.pad(founded, (0, len(points) - len(founded)), constant_values=-1)
+        starts = [_with_clusters(founded, _smooth(points, pairs[alike]), count, rng), *starts]
+        sorter = Sorter(geometry, graph, count, is_shown)
+        begun = (sorter.begin(_named(start, graph), fewest) for start in starts)
+        settled = (sorter.merge(each, _SURE * is_shown, fewest, len(points)) for each in begun)
+        if not is_shown:
+            settled = (_decide(sorter, each, fewest, most) for each in settled)
+        classes = max(settled, key=lambda classes: classes.value)
+        is_better = best is None or classes.value > best[1].value
+        if best is None or is_better:
+            best = sorter, classes
+        is_growing = is_better and len(classes) > 0.7 * count and len(classes) <= MAX_CLASSES
+        if is_shown or not (done + 1 < _N_ROUNDS or is_growing):
+            break
+        expected = max(expected, is_better * len(classes))
+        geometry = geometry.whitened_within(graph.rows, classes.beliefs).rewalked()
+        starts = [_halves(classes.labels, points, rng)]
+
+    assert best is not None
+    sorter, classes = best
+    established = _decide(sorter, classes, fewest, most) if is_shown else classes
+    if len(established) > MAX_CLASSES:
+        raise UnusableDataError(
+            f"The pairs show over {MAX_CLASSES} classes, which is the limit. Sort the items into "
+            "broader classes first, and then each of those by itself."
         )
-        self._energy = np.square(self._design).sum(axis=0)
-        self._n_names = graph.labelled[:, 1].max(initial=-1) + 1
-
-    def run(self, fewest: int, most: int, shown: Matrix | None = None) -> Candidate:
-        """Return the best candidate found with between ``fewest`` and ``most`` classes.
-
-        ``shown`` marks the members of classes that are already known, to start from.
-        """
-        if shown is not None and len(shown) == fewest:
-            best = self.fit(shown)
-            # They are never merged: the evidence would give up a true class for a false split.
-            while len(best.weights) < most:
-                splits = self._proposals.splits(best.probabilities, best.beliefs)
-                if (wider := self._improve(best, splits)) is best:
-                    break
-                best = wider
-            return best
-        # Far too few classes may explain the facts no better than two do.
-        counts = np.clip([fewest, *self._proposals.likely_counts()], fewest, most)
-        firsts = {fewest, *counts[counts > fewest + _PATIENCE].tolist()}
-        ladders = (self._improve(None, self._starts(k, most), every=True) for k in firsts)
-        best = max(ladders, key=lambda candidate: candidate.evidence)
-        if len(best.weights) > 2:  # few pairs a class may say less than the features do
-            plain = (self._proposals.clusters(len(best.weights), False) for _ in count())
-            best = self._improve(best, plain, every=True)
-        if fewest == most == 2:
-            return best
-        while True:
-            before = best
-            if fewest == most:
-                # A class that is split in two makes room for two that are merged.
-                cut = map(self.fit, self._proposals.splits(best.probabilities, best.beliefs))
-                best = self._improve(best, (next(self._merges(candidate)) for candidate in cut))
-            if len(best.weights) < most:
-                best = self._improve(best, self._proposals.splits(best.probabilities, best.beliefs))
-            if len(best.weights) > fewest:
-                best = self._improve(best, self._merges(best))
-            if best is before:
-                return best
-
-    def fit(self, members: Matrix) -> Candidate:
-        """Climb to a mode from ``members``, of shape (n_classes, n_nodes), each node's classes."""
-        members, design = self._named(members), self._design
-        n_classes = len(members)
-        units = (1 + 0.05 * self._energy / n_classes) ** -0.5
-        habit_unit = habit_units(self._graph, n_classes) / 2
-        likelihood = Likelihood(self._graph, n_classes, n_chains=1)
-
-        def scores(position: Vector) -> Matrix:
-            return (position.reshape(n_classes, -1) * units).astype(np.float32) @ design.T
-
-        def penalised(position: Vector, gain: float, by_score: Matrix) -> tuple[float, Vector]:
-            weights = position.reshape(n_classes, -1) * units
-            return np.sum(weights**2) / 2 - gain, ((weights - by_score @ design) * units).ravel()
-
-        def to_members(position: Vector) -> tuple[float, Vector]:
-            p = softmax(scores(position))
-            return penalised(
-                position,
-                np.sum(members * np.log(p), dtype=float),
-                members - p * members.sum(axis=0),
-            )
-
-        def evaluate(position: Vector) -> Evaluation:
-            weights, habits = np.split(position, [-len(habit_unit)])
-            habits = np.clip(habits * habit_unit, -MOST_LOGIT, MOST_LOGIT)
-            return likelihood(scores(weights)[None], habits[None], with_value=True)
-
-        def to_facts(position: Vector) -> tuple[float, Vector]:
-            at = evaluate(position)
-            loss, slope = penalised(position[: -len(habit_unit)], at.value[0], at.by_score[0])
-            return loss, np.r_[slope, -at.by_habit[0] * habit_unit]
-
-        start = _descend(to_members, np.zeros(n_classes * len(units)), _N_ITERATIONS // 3)
-        start = np.r_[start, usual_habits(self._graph, n_classes) / habit_unit]
-        position = _descend(to_facts, start, _N_ITERATIONS)
-        at = evaluate(position)
-        weights, habits = np.split(position, [-len(habit_unit)])
-        weights = weights.reshape(n_classes, -1) * units
-        cost = (
-            np.sum(weights**2) / 2
-            + self._narrowing(at.probabilities[0], at.beliefs[0])
-            + _CLASS_COST * n_classes
-        )
-        weights[:, -1] *= _BIAS_DEVIATION
-        return Candidate(
-            weights, habits * habit_unit, at.probabilities[0], at.beliefs[0], at.value[0] - cost
-        )
-
-    def _starts(self, fewest: int, most: int) -> Iterator[Matrix]:
-        n_classes = fewest
-        yield self._proposals.clusters(n_classes)
-        while n_classes < most:
-            n_classes = min(most, max(n_classes + 1, round(_GROWTH * n_classes)))
-            yield self._proposals.clusters(n_classes)
-
-    def _merges(self, candidate: Candidate) -> Iterator[Matrix]:
-        return self._proposals.merges(candidate.probabilities, candidate.beliefs)
-
-    def _improve(
-        self, best: Candidate | None, tries: Iterable[Matrix], every: bool = False
-    ) -> Candidate:
-        """Return the first try to beat ``best``, or with ``every`` the last. Few may fail."""
-        tries = iter(tries)
-        best = best or self.fit(next(tries))
-        for candidate in map(self.fit, islice(tries, _PATIENCE + len(best.weights) // 16)):
-            if candidate.evidence > best.evidence + 1:
-                return self._improve(candidate, tries, every) if every else candidate
-        return best
-
-    def _named(self, members: Matrix) -> Matrix:
-        """Put the classes that the labels name first, in the labels' order."""
-        nodes, names = self._graph.labelled.T
-        votes = np.eye(self._n_names)[names].T @ members[:, nodes].T
-        named = linear_sum_assignment(votes, maximize=True)[1]
-        return members[np.r_[named, np.setdiff1d(np.arange(len(members)), named)]]
-
-    def _narrowing(self, probabilities: Matrix, beliefs: Matrix) -> float:
-        """Return half the log of the factor by which the facts narrow the weights' prior."""
-        # Each class stands alone here, though adding one score to all of them changes nothing.
-        freedom = 1 - 1 / len(probabilities)
-        total = 0.0
-        for curvature in (probabilities * (1 - probabilities) - beliefs * (1 - beliefs)) / freedom:
-            rows = np.flatnonzero(curvature > 1e-3)
-            root = self._design[rows] * np.sqrt(curvature[rows, None])
-            gram = root @ root.T if len(rows) < root.shape[1] else root.T @ root
-            total += np.log(np.linalg.cholesky(gram + np.eye(len(gram))).diagonal()).sum()
-        return _ONE_SIDEDNESS * freedom * total
+    return Found(sorter, classes, established)
 
 
-def _descend(
-    objective: Callable[[Vector], tuple[float, Vector]], start: Vector, steps: int
-) -> Vector:
-    """Take a fixed number of steps: a candidate is a start for the sampler, and not an answer."""
-    options = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 6, "ftol": 1e-4}
-    return minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+def _decide(sorter: Sorter, classes: Classes, fewest: int, most: int) -> Classes:
+    """Settle what is still in doubt, by what is likelier."""
+    if fewest < most:  # but if the number is given, strays must not use it up
+        classes = sorter.merge(classes, 0, fewest, most)
+    return sorter.merge(sorter.without_strays(classes, fewest), 0, fewest, most)
+
+
+def _founded_classes(points: Matrix, pairs: Indices, alike: np.ndarray) -> tuple[Indices, bool]:
+    """Return the class that the answers found for each node, or -1, and whether they found all.
+
+    Each node joins the block of its nearest "same" partner only, so one wrong answer can't join two
+    classes. A block founds a class if it was said to differ from one of the blocks nearest it.
+    """
+    both = np.r_[pairs[alike], pairs[alike][:, ::-1]]
+    both = both[np.square(np.subtract(*points[both.T])).sum(axis=1).argsort(kind="stable")]
+    blocks = components(both[np.unique(both[:, 0], return_index=True)[1]], len(points))
+    founds = np.zeros(blocks.max(initial=-1) + 1, bool)
+    first, second = blocks[pairs[~alike]].T
+    if len(first) and len(founds) <= _MOST_BLOCKS:
+        members = sparse.csr_array((np.ones(len(blocks), "f4"), (blocks, np.arange(len(blocks)))))
+        distances = squared_distances(*[members @ points / members.sum(axis=1)[:, None]] * 2)
+        rank = min(_NEAR_BLOCKS, len(founds) - 1)
+        reach = np.partition(distances, rank, axis=1)[:, rank]
+        near = (distances[first, second] <= reach[[first, second]].max(axis=0)) & (first != second)
+        founds[first[near]] = founds[second[near]] = True
+    webs = components(pairs[alike], len(points))
+    if np.isin(webs, webs[founds[blocks]]).sum() <= _SHOWN * len(points):
+        return np.where(founds[blocks], blocks, -1), False
+    # Among very many random answers, every block has one about a near block by chance.
+    gaps = np.square(np.subtract(*points[pairs.T])).sum(axis=1)
+    is_shown = bool(gaps.mean() < _NEARER * 2 * points.var(axis=0, ddof=1).sum())
+    return np.where(is_shown, blocks, -1), is_shown
+
+
+def _smooth(points: Matrix, links: Indices) -> Matrix:
+    """Draw each point towards those that it was said to be alike."""
+    graph = adjacency(links, len(points)) + sparse.eye_array(len(points), dtype=np.float32)
+    for _ in range(_SMOOTHINGS):
+        points = graph @ points / graph.sum(axis=1)[:, None]
+    return points
+
+
+def _with_clusters(
+    classes: Indices, points: Matrix, count: int, rng: np.random.Generator
+) -> Indices:
+    """Put the rows that have no class into ``count`` new ones."""
+    classes, free = classes.copy(), classes < 0
+    if free.any():
+        classes[free] = classes.max() + 1 + cluster(points[free], count, rng)
+    return classes
+
+
+def _halves(classes: Indices, points: Matrix, rng: np.random.Generator) -> Indices:
+    halves = 2 * classes
+    for k in np.flatnonzero(np.bincount(classes) > 5):
+        halves[classes == k] += cluster(points[classes == k], 2, rng)
+    return halves
+
+
+def cluster(points: Matrix, count: int, rng: np.random.Generator) -> Indices:
+    """Return each point's cluster, by one short run of k-means."""
+    k_means = KMeans(
+        min(count, len(points)), n_init=1, max_iter=20, random_state=rng.integers(2**31)
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # repeated rows
+        return k_means.fit_predict(points)
+
+
+def _named(classes: Indices, graph: Graph) -> Indices:
+    """Number the classes from 0, giving each name's number to the one that its labels favour."""
+    classes, (nodes, names) = np.unique(classes, return_inverse=True)[1], graph.labelled.T
+    n_names, n_classes = names.max(initial=-1) + 1, classes.max() + 1
+    votes = np.zeros((n_names, n_classes + n_names))
+    votes[:, n_classes:] = 0.5  # a name whose items are all in taken classes starts a new one
+    np.add.at(votes, (names, classes[nodes]), 1)
+    numbers = n_names + np.arange(n_classes + n_names)
+    numbers[linear_sum_assignment(votes, maximize=True)[1]] = np.arange(n_names)
+    classes = numbers[classes]
+    classes[nodes] = names
+    return np.unique(classes, return_inverse=True)[1]

@@ -4,14 +4,11 @@ The likelihood takes a row's chance of being paired to depend on its class alone
 on a column too, "paired" and "not paired" would pass for two classes.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from sulearn.arrays import Matrix
+from sulearn.arrays import Matrix, Vector
 from sulearn.pair_likelihood.graph import Graph
 from sulearn.pair_likelihood.likelihood import softmax
-from sulearn.pair_likelihood.sampling import Estimate
 
 # In standard errors. Rough classes leave some gap, and a smaller one is too weak to draw the fit.
 _GAP = 8.0
@@ -29,10 +26,9 @@ def selects_by_features(features: Matrix, graph: Graph, scores: Matrix) -> bool:
     return bool(np.abs(rest[:, 0] @ rest[:, 1:]).max() > _GAP * np.sqrt(len(rest)))
 
 
-def carry_over(estimate: Estimate, features: Matrix) -> Estimate:
-    """Move the bias from the members' class shares to those among ``features``, by EM."""
-    scores = estimate.weights @ features.T + estimate.bias[:, None]
-    shares = estimate.shares
+def shares_among(scores: Matrix, assumed: Vector) -> Vector:
+    """Return the classes' shares of some rows, by EM, from scores that assumed other shares."""
+    shares = assumed
     for _ in range(20):
-        shares = softmax(scores + np.log(shares / estimate.shares)[:, None]).mean(axis=1)
-    return replace(estimate, bias=estimate.bias + np.log(shares / estimate.shares), shares=shares)
+        shares = softmax(scores + np.log(shares / assumed)[:, None]).mean(axis=1)
+    return shares

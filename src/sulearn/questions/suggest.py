@@ -1,27 +1,29 @@
 """Choose which pairs to ask about next."""
 
+import pickle
 from collections.abc import Hashable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
+from itertools import islice
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array
 
 from sulearn.arrays import Features, Indices, Vector
-from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
-from sulearn.pair_likelihood.answer_classes import MAX_CLASSES
-from sulearn.pair_likelihood.blocks import net_votes
-from sulearn.questions.beliefs import Beliefs
-from sulearn.questions.choice import Planner, Round, ask_first
-from sulearn.questions.space import ItemSpace
+from sulearn.features.frames import as_frame
+from sulearn.pair_likelihood.distances import first_copies
+from sulearn.pair_likelihood.prepared import PreparedItems, Seed
+from sulearn.pair_likelihood.search import Found
+from sulearn.questions.choice import Planner, Round, ask_first, typical
 from sulearn.supervision import Supervision, as_supervision
 
-Seed = int | np.random.RandomState | None
+_MOST_SPOKEN_FOR = 3000
+_PLACED = 0.8  # the belief at which an item counts as placed
 
 
 def suggest_pairs(
@@ -65,7 +67,7 @@ def suggest_pairs(
 class Progress:
     """The classes that the answers have shown so far, the largest first.
 
-    This is the view of the light model that chooses questions. A fit may differ from it.
+    A fit with the same seed starts from these classes, and only moves their boundaries.
 
     Attributes
     ----------
@@ -75,10 +77,14 @@ class Progress:
         Each class's label, or None.
     shares : array of shape (n_classes,)
     labels : array
-        The likeliest class of each item, or of a fixed sample from a long table.
+        The likeliest class of each of ``items``.
     unplaced : float
         The share of the answered items that are in no class yet. While it is large, as after
         answers about random pairs, the classes are incomplete.
+    items : array of positions
+        All the items, or a fixed sample from a long table.
+    confidence : array
+        The chance of each of ``labels``, in the model's own opinion.
     """
 
     members: list[Indices]
@@ -86,6 +92,8 @@ class Progress:
     shares: Vector
     labels: Indices
     unplaced: float = 0.0
+    items: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    confidence: Vector = field(default_factory=lambda: np.empty(0))
 
     def changed_since(self, earlier: "Progress") -> float:
         """Return the share of items that changed class, with the classes matched one to one."""
@@ -109,8 +117,21 @@ class Suggester:
     def __init__(
         self, items: Features, random_state: Seed = 0, *, encoder: FrameEncoder | None = None
     ) -> None:
-        self._seed = check_random_state(random_state).randint(2**31)
-        self._space = ItemSpace(items, encoder, np.random.default_rng(self._seed))
+        if (frame := as_frame(items)) is None:
+            items, encoder = check_array(items, "csr", input_name="items"), None
+        elif not hasattr(encoder, "columns_"):
+            encoder = (copy(encoder) or FrameEncoder()).fit(frame)
+
+        table: Features = items if frame is None else frame
+
+        def take(rows: Indices) -> Features:
+            return table[rows] if encoder is None else encoder.encode(table.iloc[rows])
+
+        self._n_items = np.shape(items)[0]
+        self._items = PreparedItems(take, self._n_items, encoder, random_state)
+        geometry = self._items.geometry
+        self._reach = geometry.kernel(geometry.sample, geometry.sample[:_MOST_SPOKEN_FOR]) ** 2
+        self._found: tuple[bytes, Found | None] = b"", None
 
     def suggest(
         self, known: Supervision | None = None, n: int = 10, avoid: ArrayLike | None = None
@@ -122,53 +143,72 @@ class Suggester:
         """
         if not isinstance(n, Integral) or n < 0:
             raise ValueError(f"n is the number of questions: a whole number from 0, not {n!r}.")
-        avoided = Supervision(self._space.n_items, same=avoid).same
-        rows, known = self._narrow(known, avoided)
-        avoided = np.searchsorted(rows, avoided)
-        points = self._space.points(rows)
-        rng = np.random.default_rng([self._seed, len(known.same), len(known.different)])
-
-        answered = np.column_stack(sparse.triu(net_votes(known)).nonzero())
-        questions = Round(int(n), closed=np.concatenate([answered, avoided]))
-        if known.kinds:
-            Planner(questions, Beliefs(points, known, rng), avoided.ravel()).plan(rng)
+        known, avoided = self._checked(known), Supervision(self._n_items, same=avoid).same
+        closed = np.r_[known.answers()[0], avoided]
+        found, rng = self._find(known), self._items.generator("questions", len(closed))
+        questions, geometry = Round(int(n), closed), self._items.geometry
+        fresh = self._fresh(found, avoided.ravel())
+        if found:
+            Planner(found, self._reach, avoided.ravel()).plan(questions, fresh)
         else:
-            ask_first(questions, points, np.setdiff1d(np.arange(len(rows)), avoided), rng)
-        _fill(questions, rng.permutation(len(rows)))
-        return rows[np.array(questions.pairs, dtype=np.intp).reshape(-1, 2)]
+            ask_first(questions, geometry, geometry.sample[fresh], rng)
+        _fill(questions, rng.permutation(geometry.sample))
+        return np.array(questions.pairs, dtype=np.intp).reshape(-1, 2)
+
+    def suggest_items(
+        self, known: Supervision | None = None, n: int = 10, avoid: ArrayLike = ()
+    ) -> Indices:
+        """Return at most ``n`` items, none in ``avoid``, whose classes would teach the most."""
+        found, geometry = self._find(self._checked(known)), self._items.geometry
+        fresh = self._fresh(found, avoided := np.asarray(avoid, dtype=np.intp).ravel())
+        if not found:
+            return typical(geometry, geometry.sample[fresh], n, self._items.generator("items"))
+        places = Planner(found, self._reach, avoided).worth_placing(fresh)
+        return geometry.sample[list(islice(places, n))]
+
+    def rank_classes(self, known: Supervision | None, item: int) -> Indices:
+        """Return the places of an item's likeliest classes among those of ``progress(known)``."""
+        if not (found := self._find(self._checked(known))):
+            return np.empty(0, dtype=np.intp)
+        chances = found.beliefs(np.array([item]))[0, found.by_share]
+        return np.argsort(-chances, kind="stable")
 
     def progress(self, known: Supervision | None) -> Progress:
         """Return the classes found so far."""
-        rows, known = self._narrow(known, np.empty((0, 2), dtype=np.intp))
-        if not known.kinds:
-            return Progress([], [], np.empty(0), np.zeros(len(rows), dtype=np.intp))
-        beliefs = Beliefs(self._space.points(rows), known, np.random.default_rng(self._seed))
-        labels = np.where(beliefs.placed, beliefs.classes, beliefs.chances.argmax(axis=1))
-        labels = labels[np.searchsorted(rows, self._space.pool)]
-        shares = np.bincount(labels, minlength=beliefs.n_classes) / len(labels)
-        order = np.argsort(-shares, kind="stable")
-        names = {beliefs.classes[row]: name for row, name in known.labels.items()}
-        answered = (beliefs.sizes > 1) | (abs(beliefs.votes).sum(axis=1) > 0)
+        known, items = self._checked(known), np.sort(self._items.geometry.sample)
+        if not (found := self._find(known)):
+            return Progress([], [], np.empty(0), 0 * items, 0.0, items, np.zeros(len(items)))
+        classes, rows, order = found.classes, found.sorter.graph.rows, found.by_share
+        beliefs = found.sample_beliefs[self._items.geometry.sample.argsort()][:, order]
+        names = dict(enumerate(sorted(set(known.labels.values()))))
         return Progress(
-            members=[rows[beliefs.members(k)] for k in order],
+            members=[rows[classes.members(k)] for k in order],
             names=[names.get(k) for k in order],
-            shares=shares[order],
-            labels=order.argsort()[labels],
-            unplaced=float(np.mean(~beliefs.placed[beliefs.placed | answered])),
+            shares=np.bincount(labels := beliefs.argmax(axis=1), minlength=len(order)) / len(items),
+            labels=labels,
+            unplaced=float(np.mean(classes.beliefs.max(axis=1) < _PLACED)),
+            items=items,
+            confidence=beliefs.max(axis=1),
         )
 
-    def _narrow(self, known: Supervision | None, avoided: Indices) -> tuple[Indices, Supervision]:
-        """Return the rows that matter, which are the pool and those named, and what is known."""
-        n_items = self._space.n_items
-        known = Supervision(n_items) if known is None else as_supervision(known, n_items)
-        if (n_names := len(set(known.labels.values()))) > MAX_CLASSES:
-            raise UnusableDataError(
-                f"The labels name {n_names} classes, and questions can be chosen for at most "
-                f"{MAX_CLASSES}. Join the rare classes, or leave their labels out."
-            )
-        named = [known.same, known.different, avoided, list(known.labels), *known.groups]
-        rows = np.unique(np.concatenate([self._space.pool, *named], axis=None)).astype(np.intp)
-        return rows, known[rows]
+    def _fresh(self, found: Found | None, avoided: Indices) -> np.ndarray:
+        """Mark the sample's items that are no copy of an earlier one, nor of one asked about."""
+        geometry = (found.sorter if found else self._items).geometry.including(avoided)
+        used = np.r_[avoided, found.sorter.graph.rows] if found else avoided
+        originals = first_copies(geometry.at(np.r_[used, geometry.sample]).round(4))
+        return (originals == np.arange(len(originals)))[len(used) :]
+
+    def _checked(self, known: Supervision | None) -> Supervision:
+        return Supervision(self._n_items) if known is None else as_supervision(known, self._n_items)
+
+    def _find(self, known: Supervision) -> Found | None:
+        """Return the classes, or None if nothing is known. The last result is kept."""
+        facts = self._items.facts(known, None, chosen=True)
+        key, found = self._found
+        if key != (wanted := pickle.dumps(facts)):
+            found = self._items.classes(facts, None) if len(facts.rows) else None
+            self._found = wanted, found
+        return found
 
 
 def _fill(questions: Round, rows: Indices) -> None:

@@ -1,0 +1,177 @@
+"""How alike two items are: by their distance, and by where walks among their neighbours lead."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from sulearn.arrays import Features, Indices, Matrix, Vector
+from sulearn.errors import UnusableDataError
+from sulearn.pair_likelihood.basis import column_variances, principal_axes, widest_columns
+from sulearn.pair_likelihood.distances import first_copies, nearest, squared_distances
+from sulearn.pair_likelihood.propagation import adjacency
+
+SAMPLE_SIZE = 5000
+# The more columns, the more items it takes for neighbours to be near.
+_ITEMS_PER_COLUMN, _MOST_ITEMS = 80, 60_000
+_N_COMPONENTS = 100
+_WIDE = 80  # columns, from which on the fainter half of the components is mostly noise
+_DENOISING = 2.5
+_SHARPNESS = 1.5  # of the Gaussian kernel, over the mean squared distance
+_N_NEIGHBOURS, _N_WALKS = 10, 150
+_STAY = 0.97  # the chance that a walk goes on
+_SHRINKAGE = 0.05
+_CHUNK_ROWS = 4096
+
+
+def draw_pool(n_items: int, n_columns: int, rng: np.random.Generator) -> Indices:
+    """Return the items that the geometry is built on, in random order."""
+    size = np.clip(_ITEMS_PER_COLUMN * n_columns, SAMPLE_SIZE, _MOST_ITEMS)
+    return rng.permutation(n_items)[:size]
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """A kernel between some of a table's rows, which are always named by their place in it.
+
+    Attributes
+    ----------
+    scaled : gives any rows' scaled columns
+    pool : the rows that the neighbours are found among, in random order
+    axes, origin : a row's point is ``scaled(row) @ axes - origin``
+    rows : the pool and any rows added since, sorted
+    points, walks : a row for each of ``rows``
+    metric : the map of points under which distances are measured, to a total variance of one
+    """
+
+    scaled: Callable[[Indices], Features]
+    pool: Indices
+    axes: Features
+    origin: Vector
+    rows: Indices
+    points: Matrix
+    walks: Matrix
+    metric: Matrix
+
+    @classmethod
+    def of(
+        cls, scaled: Callable[[Indices], Features], pool: Indices, rng: np.random.Generator
+    ) -> Self:
+        """Raise UnusableDataError if the rows are all equal."""
+        some = scaled(pool[:SAMPLE_SIZE])
+        if not (kept := widest_columns(column_variances(some))).size:
+            raise UnusableDataError("Every column is constant, so no rows can be told apart.")
+        found = principal_axes(some[:, kept], 2 * _N_COMPONENTS, rng)
+        spectrum, rank = (some[:, kept] @ found).var(axis=0), found.shape[1]
+        noise = np.median(spectrum) * rank**2 / (rank**2 + _WIDE**2)
+        found = (found * (spectrum / (spectrum + noise)) ** _DENOISING)[:, :_N_COMPONENTS]
+        axes = np.zeros((some.shape[1], found.shape[1]), np.float32)
+        axes[kept] = found / np.sqrt((some[:, kept] @ found).var(axis=0).sum())
+        origin, rows = some.mean(axis=0) @ axes, np.sort(pool)
+        points = _project(scaled, rows, axes, origin)
+        metric = np.eye(points.shape[1], dtype=np.float32)
+        return cls(scaled, pool, axes, origin, rows, points, _walk(points), metric)
+
+    @property
+    def sample(self) -> Indices:
+        """Enough of the pool to stand for it."""
+        return self.pool[:SAMPLE_SIZE]
+
+    def including(self, rows: Indices) -> Self:
+        """Add rows from outside the pool. Each walks as the nearest one inside does."""
+        if not (new := np.setdiff1d(rows, self.rows)).size:
+            return self
+        points = _project(self.scaled, new, self.axes, self.origin)
+        walks = self.walks[nearest(points @ self.metric, self.points @ self.metric, 1)[:, 0]]
+        order = np.r_[self.rows, new].argsort()
+        points, walks = np.r_[self.points, points][order], np.r_[self.walks, walks][order]
+        return replace(self, rows=np.r_[self.rows, new][order], points=points, walks=walks)
+
+    def whitened(self, gaps: Matrix) -> Self:
+        """Measure distances against the spread within classes, of which ``gaps`` are a sample."""
+        if not gaps.any():
+            return self
+        spreads, axes = np.linalg.eigh((gaps.T @ gaps).astype(np.float64))
+        doubt = _SHRINKAGE + 2 * len(spreads) / len(gaps)
+        metric = (axes / np.sqrt(np.maximum(spreads, 0) + doubt * spreads.mean())).astype("f4")
+        size = np.sqrt((self.at(self.sample) @ metric).var(axis=0).sum())
+        return replace(self, metric=metric / size)
+
+    def whitened_within(self, rows: Indices, beliefs: Matrix) -> Self:
+        """Whiten by the spread of some rows round the means of their likeliest classes."""
+        points = self.at(rows)
+        means = beliefs.T @ points / (beliefs.sum(axis=0)[:, None] + 1e-9)
+        return self.whitened(points - means[beliefs.argmax(axis=1)])
+
+    def rewalked(self) -> Self:
+        """Find the neighbours again, under the present metric, unless the rows are very many."""
+        if len(self.rows) > 2 * SAMPLE_SIZE:
+            return self
+        return replace(self, walks=_walk(self.points @ self.metric))
+
+    def at(self, rows: Indices) -> Matrix:
+        """Return some rows' points, before the metric."""
+        return self.points[self.rows.searchsorted(rows)]
+
+    def coordinates(self, rows: Indices) -> Matrix:
+        """Return coordinates whose distances go with the kernel, for clustering."""
+        return np.hstack([0.7 * self.at(rows) @ self.metric, self._walks(rows)])
+
+    def kernel(self, rows: Indices, others: Indices) -> Matrix:
+        """Return the likeness of each of ``rows`` to each of ``others``, which is at most one."""
+        likeness = squared_distances(self.at(rows) @ self.metric, self.at(others) @ self.metric)
+        likeness *= -_SHARPNESS / 2
+        np.exp(likeness, out=likeness)
+        likeness += self._walks(rows) @ self._walks(others).T
+        likeness /= 2
+        return likeness
+
+    def _walks(self, rows: Indices) -> Matrix:
+        return self.walks[self.rows.searchsorted(rows)]
+
+
+def _project(
+    scaled: Callable[[Indices], Features], rows: Indices, axes: Matrix, origin: Vector
+) -> Matrix:
+    parts = np.array_split(rows, 1 + len(rows) // _CHUNK_ROWS)
+    return np.concatenate([scaled(part) @ axes - origin for part in parts], dtype=np.float32)
+
+
+def _walk(points: Matrix) -> Matrix:
+    """Return unit vectors whose products say how much the points' random walks overlap.
+
+    They are the neighbour graph's leading eigenvectors, found by subspace iteration, and each
+    weighted by the time that a walk spends in it. Copies of a point count once.
+    """
+    originals, copies = np.unique(first_copies(points.round(4)), return_inverse=True)
+    neighbours, n = _neighbours(points[originals]), len(originals)
+    graph = adjacency(np.c_[np.arange(n).repeat(neighbours.shape[1]), neighbours.ravel()], n)
+    scale = sparse.diags_array(graph.sum(axis=1) ** -0.5)
+    step = scale @ graph @ scale
+    vectors = np.random.default_rng(0).standard_normal((n, min(_N_WALKS, n // 3 + 1)), np.float32)
+    # A larger graph takes longer to cross.
+    reach = max(1.0, n / SAMPLE_SIZE) ** 0.25
+    for _ in range(round(2 * reach)):
+        for _ in range(round(6 * reach)):
+            vectors = step @ vectors
+        sizes, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+        vectors = vectors @ (axes / np.sqrt(np.maximum(sizes, 1e-7 * sizes[-1]))).astype("f4")
+    values, axes = np.linalg.eigh(vectors.T @ (step @ vectors))
+    walks = vectors @ (axes / (1 - _STAY ** (1 / reach) * np.minimum(values, 1)))
+    return (walks / (np.linalg.norm(walks, axis=1, keepdims=True) + 1e-9))[copies]
+
+
+def _neighbours(points: Matrix) -> Indices:
+    """Return each point's nearest, itself among them: exactly for few, else by a search graph."""
+    count = 1 + min(_N_NEIGHBOURS, len(points) // 10 + 1)
+    if len(points) <= 2 * SAMPLE_SIZE:
+        return nearest(points, points, count)
+    from usearch.index import Index
+
+    index = Index(
+        ndim=points.shape[1], metric="l2sq", dtype="f32", expansion_add=32, expansion_search=24
+    )
+    index.add(np.arange(len(points)), points, threads=1)  # more would make the result vary
+    return index.search(points, count, threads=1).keys.astype(np.intp)
