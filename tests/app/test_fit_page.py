@@ -12,12 +12,12 @@ import pytest
 from sulearn import Supervision
 from sulearn.app.fit_page.item_map import choose_items, lay_out
 from sulearn.app.fit_page.page import write_fit_page
-from sulearn.app.fit_page.verdict import judge, next_steps
 from sulearn.app.labelling.encoding import fit_encoder
 from sulearn.app.labelling.fit import fit_table
 from sulearn.app.labelling.request import Request
+from sulearn.app.labelling.verdict import next_steps, reasons
+from sulearn.pair_likelihood.accuracy import Accuracy
 from sulearn.pair_likelihood.diagnosis import DoubtfulAnswer
-from sulearn.pair_likelihood.held_out import HeldOut
 from sulearn.pair_likelihood.shared_columns import SharedColumn
 from sulearn.tabular.items import read_items
 from sulearn.tabular.options import ReadOptions
@@ -42,7 +42,7 @@ def items(tmp_path_factory):
 def fit_on(items, truth, labels=None):
     pairs = np.random.default_rng(0).integers(120, size=(600, 2))
     same = pairs[np.equal(*truth[pairs.T]) & np.not_equal(*pairs.T)]
-    known = Supervision(120, same=same, labels=labels)
+    known = Supervision(120, same=same, labels=labels, who=TAG)
     return fit_table(items, fit_encoder(items), known, Request())
 
 
@@ -62,13 +62,14 @@ def page_of(fit, folder):
 
 def test_the_page_leads_with_trust_stands_alone_and_keeps_text_as_text(fit, tmp_path):
     doubted = [DoubtfulAnswer(0, 1, True, 0.9)]
-    tested = HeldOut(200, 0.98, 0.33, False, why_no_accuracy="there are three classes")
-    page = page_of(checked(fit, doubtful_answers=doubted, held_out=tested), tmp_path)
+    measured = Accuracy(0.91, 1.0, 0.97, 40)
+    page = page_of(checked(fit, doubtful_answers=doubted, accuracy=measured), tmp_path)
     assert re.findall("<h2>(.*?)</h2>", page) == [
         "The labels look reliable.",
         "The classes",
         "A map of the items",
         "The columns that matter",
+        "Who answered",
         "The answers most likely to be wrong",
         "The least certain items",
         "What to do next",
@@ -76,6 +77,7 @@ def test_the_page_leads_with_trust_stands_alone_and_keeps_text_as_text(fit, tmp_
     assert not re.search(r"<(img|script|link)|https?:|url\(", page)
     assert page.count("<circle") == 120
     assert "90% doubt" in page
+    assert "Between <b>91%</b> and <b>100%</b>" in page
     for name, table in re.findall(r"<h3>.*?<bdi>(.*?)</bdi>(.*?)</table>", page, re.DOTALL):
         members = [int(i) for i in re.findall(r"&gt;(\d+)</td>", table)]
         assert [[TAG, "middle", "high"][TRUTH[i]] for i in members] == [html.unescape(name)] * 3
@@ -86,22 +88,35 @@ def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
         fit = fit_on(items, np.random.default_rng(1).permutation(TRUTH))
     page = html.unescape(page_of(fit, tmp_path))
     assert "Don't use these labels" in page
-    assert "to be right" not in page
+    assert "are right" not in page
 
 
 @pytest.mark.parametrize(
-    ("right", "level"), [(0.98, "good"), (0.7, "fair"), (0.36, "poor"), (None, "fair")]
+    ("accuracy", "others", "verdict"),
+    [
+        (None, {}, "unchecked"),
+        (Accuracy(0.9, 1, 0.96, 40), {}, "reliable"),
+        (Accuracy(0.9, 1, 0.96, 40), {"has_signal": False}, "reliable"),
+        (Accuracy(0.9, 1, 0.96, 40), {"largest_share": 0.98}, "useful"),
+        (Accuracy(0.9, 1, 0.96, 40), {"names_in_doubt": ["high"]}, "useful"),
+        (Accuracy(0.9, 1, 0.96, 40), {"unasked": 0.4}, "unchecked"),
+        (Accuracy(0.74, 0.92, 0.84, 40), {}, "useful"),
+        (Accuracy(0.6, 0.85, 0.73, 40), {}, "rough"),
+        (Accuracy(0.6, 1, 0.9, 40, maybe_split=0.3), {}, "unchecked"),
+        (Accuracy(0.6, 1, 0.9, 6), {}, "unchecked"),
+        (Accuracy(0.05, 0.5, 0.2, 6), {}, "rough"),
+        (Accuracy(0.25, 0.5, 0.35, 40), {"has_signal": False}, "unusable"),
+    ],
 )
-def test_a_confident_model_is_trusted_only_as_far_as_held_out_pairs_allow(fit, right, level):
+def test_a_confident_model_is_trusted_only_as_far_as_was_measured(fit, accuracy, others, verdict):
     assert fit.probabilities.max(axis=1).mean() > 0.95
-    assert judge(checked(fit, held_out=right and HeldOut(200, right, 0.33, False))).level == level
+    assert checked(fit, accuracy=accuracy, **others).diagnosis.verdict == verdict
 
 
 def test_a_column_that_every_pair_shares_comes_first(fit):
     fit = checked(fit, shared_columns=[SharedColumn("a b; rm", 1.0, 0.5)])
-    verdict = judge(fit)
-    assert verdict.headline.startswith("Check how the pairs were made")
-    assert next_steps(fit, verdict, "")[0].command == "--ignore 'a b; rm'"
+    assert next(reasons(fit)).startswith("Every pair shares its 'a b; rm'")
+    assert next(next_steps(fit, "")).command == "--ignore 'a b; rm'"
 
 
 def test_a_large_tables_map_shows_its_rare_class():

@@ -33,7 +33,7 @@ def test_columns_are_matched_by_name_and_rows_keep_their_order(sulearn):
     other.rename(columns=str.upper).to_csv("other.csv", index=False)
     assert sulearn(PREDICT).status == 0
     expected = read_labels("labels.csv")[::-1].reset_index(drop=True)
-    assert list(expected) == ["tag", "label", "probability"]
+    assert list(expected) == ["tag", "label", "probability", "unfamiliar"]
     pd.testing.assert_frame_equal(read_labels("out.csv"), expected, rtol=1e-12)
 
 
@@ -76,7 +76,7 @@ def test_a_data_frame_keeps_its_index_and_its_empty_rows():
     assert predictions.index.tolist() == [5, 999, 2]
     expected = read_labels("labels.csv")["probability"][[5, 2]]
     np.testing.assert_allclose(predictions["probability"][[5, 2]], expected)
-    assert load_model("model").predict(frame[:0]).shape == (0, 2)
+    assert load_model("model").predict(frame[:0]).shape == (0, 3)
 
 
 def test_one_row_with_gaps_and_an_unseen_category(sulearn):
@@ -138,6 +138,7 @@ def test_sigterm_leaves_no_litter(example):
         while set(example.iterdir()) == before and process.poll() is None:
             time.sleep(0.05)  # until the output is begun
         process.send_signal(signal.SIGTERM)
+        process.stdin.close()  # Python acts on a signal that just missed a read only after it
         assert process.wait() == 128 + signal.SIGTERM
         assert process.stderr.read().count(b"\n") == 1
     assert set(example.iterdir()) == before

@@ -38,7 +38,8 @@ def test_the_tutorial(sulearn, tmp_path, monkeypatch):
             assert Path("varieties.csv").read_text().startswith(code.split()[0])
 
     assert pd.read_csv("questions.csv")["same"].count() == 60
-    assert "The labels look reliable." in Path("seedlings.html").read_text("utf-8")
+    page = Path("seedlings.html").read_text("utf-8")
+    assert re.search("verdict (reliable|useful|unchecked)", page)
     assert namespace["named_right"] > 0.9
     assert namespace["accuracy"] > 0.9
     answers = pd.read_csv("answers.csv", index_col="tag")["variety"]

@@ -32,7 +32,8 @@ _ANCHOR = 3  # an item that was called the same as so many others is what its cl
 _UNEVEN = 0.001  # the p-value at which the later rows count as added after most checks
 _GAIN, _GAIN_DEVIATION = 0.1, 0.35  # of the labels over the labeller, where the two differ
 # The odds that a class is part of a larger one: if it was never told apart from any class, if it
-# is tiny, and otherwise among a few classes. Each "different" between two multiplies them.
+# is tiny, and otherwise among a few classes. Each "different" between two multiplies them,
+# and two that were more often called the same are one at even odds.
 _UNTOLD, _TINY, _FEW, _PER_ANSWER = 1.0, 1.5, 1.0, 0.35
 
 
@@ -116,6 +117,8 @@ def measure_accuracy(
 
     classes = np.unique(judged, return_inverse=True)[1]
     shares = np.bincount(classes[in_sample], minlength=classes.max() + 1) / len(sample)
+    drawn_rows, partners = rows.searchsorted(checks.same).T
+    classes[drawn_rows] = classes[partners]  # whatever their labels, that is where they were put
     answered, are_same = known.answers()
     named = np.unique(classes[rows.searchsorted(labelled)])
     odds = _split_odds(shares, classes[rows.searchsorted(answered)], are_same, named)
@@ -203,13 +206,16 @@ def _posterior_draws(evidence: np.ndarray, rng: np.random.Generator) -> Vector:
 def _split_odds(shares: Vector, pairs: Indices, same: np.ndarray, named: Indices) -> Vector:
     """Return the odds that each class is only a part of a larger one, given the answers."""
     n_classes, order = len(shares), np.argsort(-shares, kind="stable").argsort()
+    if n_classes == 2:  # were they one, the checks would show what else there is
+        return np.zeros(2)
     votes = np.zeros((n_classes, n_classes))
     np.add.at(votes, tuple(pairs.T), np.where(same, -1, 1))
-    votes = (votes + votes.T).clip(0)
+    votes += votes.T
     votes[np.ix_(named, named)] = np.inf
     np.fill_diagonal(votes, 0)
     is_larger = order < order[:, None]
+    called_one, votes = np.sum(is_larger & (votes < 0), axis=1), votes.clip(0)
     still_open = np.sum(is_larger * _PER_ANSWER**votes, axis=1) / order.clip(1)
     is_tiny = np.clip(1 - shares * n_classes / 0.6, 0, 1)
     untold = _UNTOLD * _PER_ANSWER ** (2 * votes.sum(axis=1))
-    return still_open * (untold + _TINY * is_tiny + _FEW * still_open / n_classes)
+    return called_one + still_open * (untold + _TINY * is_tiny + _FEW * still_open / n_classes)

@@ -21,6 +21,7 @@ from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
 from sulearn.pair_likelihood.copies import merge_copies
 from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, check_n_names
+from sulearn.pair_likelihood.familiarity import Familiarity
 from sulearn.pair_likelihood.fitting import SIGNIFICANCE, Fitter
 from sulearn.pair_likelihood.naming import elect, name_classes
 from sulearn.pair_likelihood.nuisance import PAIRINGS
@@ -109,6 +110,8 @@ class PairLikelihoodClassifier(PairEstimator):
         Distinct pairs learned from. A group of n counts as n - 1.
     model_ : PairModel
         All that prediction needs, besides ``encoder_``. It holds no training row.
+    familiarity_ : Familiarity
+        What ``unfamiliar`` needs. It holds no training row either.
     encoder_ : FrameEncoder or None
         What turns a data frame into numbers.
     n_features_in_ : int
@@ -180,6 +183,14 @@ class PairLikelihoodClassifier(PairEstimator):
         """Return the probabilities, of shape (n_rows, n_classes), in the order of ``classes_``."""
         X = self._encode(X)
         return self.model_.probabilities(X)
+
+    def unfamiliar(self, X: Features) -> np.ndarray:
+        """Return True for each row that is unlike those fitted, as one of a new class often is.
+
+        Up to 5% of rows from the same source are flagged too.
+        """
+        X = self._encode(X)
+        return self.familiarity_.unfamiliar(X)
 
     def decision_function(self, X: Features) -> Matrix:
         """Return each class's log-odds against the first; for two classes, only the second's."""
@@ -258,6 +269,7 @@ class PairLikelihoodClassifier(PairEstimator):
         sampling_variance = self.prior_ * (1 - self.prior_) / (facts.n_pairs + len(population))
         error = np.sqrt(estimate.share_deviation**2 + sampling_variance)
         self.prior_reliable_ = bool(self.has_signal_ and error < _RELIABLE_PRIOR_ERROR)
+        self.familiarity_ = Familiarity.fit(X, self.model_.scaling)
         self._report("Fitted", 1.0)
 
     def _describe_pairs(

@@ -1,22 +1,40 @@
 """Check a fitted model without any true labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import mannwhitneyu
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
-from sulearn.arrays import Features, Vector
+from sulearn.arrays import Features, Indices, Vector
 from sulearn.features.frames import as_frame
+from sulearn.pair_likelihood.accuracy import Accuracy
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
-from sulearn.pair_likelihood.held_out import HeldOut, last_step, predict_held_out
+from sulearn.pair_likelihood.coverage import choose_rows, share_unasked
+from sulearn.pair_likelihood.distances import squared_norms
+from sulearn.pair_likelihood.held_out import HeldOut, predict_held_out
 from sulearn.pair_likelihood.importance import column_importances
-from sulearn.pair_likelihood.shared_columns import SharedColumn, find_shared_columns
+from sulearn.pair_likelihood.relabelling import accuracy_of, features_of, last_step
+from sulearn.pair_likelihood.shared_columns import (
+    SharedColumn,
+    find_close_columns,
+    find_shared_columns,
+)
 from sulearn.supervision import Supervision, as_supervision
 
+Verdict = Literal["reliable", "useful", "rough", "unchecked", "unusable"]
+
+ENOUGH_CHECKS = 30  # to call labels rough that aren't shown to be useful
+
+_FEWEST_CHECKS = 15  # for a good verdict, since a few may all be right by luck
+_RELIABLE, _USEFUL, _ROUGH = 0.85, 0.7, 0.8  # two bars for the interval's low end, one for its high
+_MOST_PAIRS, _CLEARLY = 2000, 0.005
 _LISTED = 10
 
 
@@ -43,6 +61,11 @@ class Diagnosis:
 
     Attributes
     ----------
+    verdict : "reliable", "useful", "rough", "unchecked" or "unusable"
+    accuracy : Accuracy or None
+        Measured on the items that were drawn at random, if there are any.
+    unasked : float
+        The share of the items that are unlike any answered one, or 0 if it is under a fifth.
     held_out : HeldOut or None
         How well refits predict pairs that they didn't see. None without refits, or when there
         are too few pairs to spare any.
@@ -52,12 +75,42 @@ class Diagnosis:
         For each column, how far the probabilities move when it is shuffled, the largest first.
     shared_columns : list of SharedColumn
         The columns on which partners agree suspiciously often.
+    close_columns : list of str
+        The columns in which partners are always close, the closest first.
+    has_signal, largest_share, names_in_doubt
+        What the verdict takes from the model.
     """
 
     held_out: HeldOut | None
     doubtful_answers: list[DoubtfulAnswer]
     importances: dict[str, float]
     shared_columns: list[SharedColumn]
+    close_columns: list[str]
+    accuracy: Accuracy | None
+    unasked: float
+    has_signal: bool
+    largest_share: float
+    names_in_doubt: list[Any]
+
+    @property
+    def verdict(self) -> Verdict:
+        """How far to trust the labels. Only a measurement can make it good."""
+        found = self.accuracy
+        beats_a_guess = found is not None and found.low > self.largest_share
+        if not (self.has_signal or beats_a_guess):
+            return "unusable"
+        if found is None:
+            return "unchecked"
+        if found.low >= _USEFUL and found.n_checked >= _FEWEST_CHECKS and not self.unasked:
+            is_sure = found.low >= _RELIABLE and beats_a_guess and not self.names_in_doubt
+            return "reliable" if is_sure else "useful"
+        is_short = found.n_checked >= ENOUGH_CHECKS and found.low + found.maybe_split < _USEFUL
+        return "rough" if is_short or found.high < _ROUGH else "unchecked"
+
+    @property
+    def is_good(self) -> bool:
+        """Whether the verdict is "reliable" or "useful"."""
+        return self.verdict in ("reliable", "useful")
 
     def __str__(self) -> str:
         return "\n".join("\n  ".join([heading, *lines]) for heading, lines in self._parts().items())
@@ -71,7 +124,10 @@ class Diagnosis:
         return f"<table>{''.join(rows)}</table>"
 
     def _parts(self) -> dict[str, list[str]]:
+        unasked = [f"{self.unasked:.0%} of the items are unlike any answered one."]
         parts = {
+            "Verdict": [self.verdict, *(unasked if self.unasked else [])],
+            "Accuracy": [str(self.accuracy or "No item drawn at random has been checked.")],
             "Held-out pairs": str(self.held_out or "None were held out.").splitlines(),
             "Columns that matter": [f"{name}: {x:.3f}" for name, x in self.importances.items()],
             "Columns that partners share": list(map(str, self.shared_columns)),
@@ -88,6 +144,7 @@ def diagnose(
     items: Features,
     known: Supervision | ArrayLike,
     *,
+    checks: Supervision | None = None,
     refits: int = 4,
     random_state: int | None = 0,
 ) -> Diagnosis:
@@ -99,6 +156,9 @@ def diagnose(
         It is left unchanged. A pipeline is refitted whole, and judged by the columns it is given.
     items, known
         What the model was fitted on.
+    checks : Supervision, optional
+        Those answers of ``known`` whose first item was drawn at random, and then compared with a
+        sure member of each likely class in turn. They measure the accuracy.
     refits : int, default=4
         The most fits to spend on predicting held-out pairs. 0 leaves that check out.
     random_state : int or None, default=0
@@ -121,17 +181,41 @@ def diagnose(
     fitted_on = len(classifier.labels_), len(classifier.doubtful_answers_)
     if (len(known), len(known.answers()[0])) != fitted_on:
         raise ValueError("Pass diagnose the items and supervision that the model was fitted on.")
+    checks = Supervision(len(known)) if checks is None else as_supervision(checks, len(known))
 
     used = items if (frame := as_frame(items)) is None else frame
     if encoder := getattr(model, "encoder_", None):
         used = used[[column.name for column in encoder.columns_]]
-    for_columns, for_folds = np.random.default_rng(random_state).spawn(2)
+    for_columns, for_folds, for_rows = np.random.default_rng(random_state).spawn(3)
+    rows, n_answered = choose_rows(known, for_rows)
+
+    def scaled(rows: Indices) -> Features:
+        return classifier.model_.scaling.transform(features_of(model, _safe_indexing(items, rows)))
+
+    unasked = share_unasked(scaled(rows), n_answered)
     return Diagnosis(
-        held_out=predict_held_out(model, items, known, refits, for_folds),
+        held_out=predict_held_out(model, items, known, refits, for_folds, covers_items=not unasked),
         doubtful_answers=_doubtful_answers(known, classifier.doubtful_answers_),
         importances=column_importances(model, items, for_columns),
         shared_columns=find_shared_columns(used, known, classifier.labels_),
+        accuracy=accuracy_of(model, items, known, checks),
+        unasked=unasked,
+        close_columns=find_close_columns(used, known),
+        has_signal=bool(classifier.has_signal_) or _different_lie_apart(scaled, known),
+        largest_share=float(np.unique_counts(classifier.labels_).counts.max() / len(known)),
+        names_in_doubt=classifier.names_in_doubt_,
     )
+
+
+def _different_lie_apart(scaled: Callable[[Indices], Features], known: Supervision) -> bool:
+    """Tell whether "different" pairs are further apart, as a rare class's few answers can show."""
+    if not (len(known.same) and len(known.different)):
+        return False
+    different, same = (
+        squared_norms(scaled(pairs[:, 0]) - scaled(pairs[:, 1]))
+        for pairs in (known.different[:_MOST_PAIRS], known.same[:_MOST_PAIRS])
+    )
+    return bool(mannwhitneyu(different, same, alternative="greater").pvalue < _CLEARLY)
 
 
 def _doubtful_answers(known: Supervision, chances: Vector) -> list[DoubtfulAnswer]:

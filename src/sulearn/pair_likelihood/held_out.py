@@ -1,7 +1,6 @@
 """Predict pairs that a refit never saw, and infer the labels' accuracy where that is valid."""
 
 import math
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -9,14 +8,13 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
 from sulearn.arrays import Features, Indices
 from sulearn.errors import FitError, UnusableDataError
 from sulearn.features.progress import log_share
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
+from sulearn.pair_likelihood.relabelling import Model, last_step, refit
 from sulearn.supervision import Supervision
 
 _N_FOLDS = 4
@@ -70,11 +68,6 @@ class HeldOut:
         return f"{test}\nThat implies an accuracy of {self.accuracy:.0%} ({low:.0%} to {high:.0%})."
 
 
-def last_step(model: PairLikelihoodClassifier | Pipeline) -> PairLikelihoodClassifier:
-    """Return the classifier itself, or the one that a pipeline ends in."""
-    return last_step(model[-1]) if isinstance(model, Pipeline) else model
-
-
 def implied_accuracy(right: float) -> float:
     """Return the accuracy a of two-class labels that predict this share of random pairs.
 
@@ -85,11 +78,12 @@ def implied_accuracy(right: float) -> float:
 
 
 def predict_held_out(
-    model: PairLikelihoodClassifier | Pipeline,
+    model: Model,
     items: Features,
     known: Supervision,
     refits: int,
     rng: np.random.Generator,
+    covers_items: bool,
 ) -> HeldOut | None:
     """Refit at most ``refits`` times without a quarter of the pairs, and predict those."""
     if not refits or len(known.links()) + len(known.different) < _FEWEST_PAIRS:
@@ -116,7 +110,8 @@ def predict_held_out(
     n_right = int((tested["together"] == tested["same"]).sum())
     right = n_right / len(tested)
     chance = float(tested["chance"].where(tested["same"], 1 - tested["chance"]).mean())
-    if obstacle := _why_no_accuracy(last_step(model), whole, tested):
+    obstacle = _why_no_accuracy(last_step(model), whole, tested)
+    if obstacle := obstacle if covers_items else "many items are unlike any answered one":
         return HeldOut(len(tested), right, chance, not apart, why_no_accuracy=obstacle)
     low, high = map(implied_accuracy, binomtest(n_right, len(tested)).proportion_ci(0.95, "wilson"))
     return HeldOut(len(tested), right, chance, not apart, implied_accuracy(right), (low, high))
@@ -160,20 +155,10 @@ def _split_pairs(
         yield np.arange(len(known)), rest, ~kept
 
 
-def _predict_fold(
-    model: PairLikelihoodClassifier | Pipeline, items: Features, pairs: Indices, split: _Split
-) -> pd.DataFrame:
+def _predict_fold(model: Model, items: Features, pairs: Indices, split: _Split) -> pd.DataFrame:
     """Return a row for each held-out pair, with what random pairs would give beside it."""
     rows, known, tested = split
-    n_classes = max(len(model.classes_), 2)
-    refit = clone(model)
-    last_step(refit).set_params(n_classes=n_classes, verbose=False)
-    if encoder := getattr(model, "encoder_", None):
-        refit.set_params(encoder=encoder)  # it has seen no answer, so it needn't be fitted again
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # the model itself has given those that hold
-        refit.fit(_safe_indexing(items, rows), known[rows])
-    probabilities = refit.predict_proba(items)
+    probabilities = refit(model, _safe_indexing(items, rows), known[rows]).predict_proba(items)
     labels, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     unseen = np.setdiff1d(known.sample, rows)
     population = unseen if unseen.size else known.sample

@@ -18,6 +18,7 @@ _FALSE_ALARMS = 1e-3
 # How far from chance towards full agreement a column must be. A model can learn a column of few
 # values as its classes, so the first ignores the classes. The second is beyond what they explain.
 _NEARLY_ALWAYS, _BEYOND_THE_CLASSES = 0.95, 0.5
+_CLOSE, _FEWEST_PAIRS = 0.35, 30  # partners' mean gap over strangers', and the pairs to show it
 _MANY_VALUES = 0.25  # a column that agrees more often by chance may just be a class that was missed
 
 
@@ -41,18 +42,11 @@ def find_shared_columns(
     items: Features, known: Supervision, labels: ArrayLike
 ) -> list[SharedColumn]:
     """Return the suspicious columns, given the items' fitted ``labels``; the most shared first."""
-    pairs = np.concatenate([known.links(), known.different])
-    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    if not len(pairs):
-        return []
-    pairs = pairs[:: -(-len(pairs) // _MOST_PAIRS)]
-    members = _safe_indexing(items, pairs.ravel())
-    columns = columns_by_name(members)
-    members = members[:, list(columns.values())].toarray() if sparse.issparse(items) else members
+    pairs, columns = _members(items, known)
     classes = pd.factorize(np.asarray(labels)[pairs[:, 0]])[0]
 
     found, level = [], _FALSE_ALARMS / max(len(columns), 1)
-    for name, (_, values) in zip(columns, pd.DataFrame(members).items(), strict=True):
+    for name, values in columns.items():
         if not pd.api.types.is_scalar(next(iter(values.dropna()), None)):
             continue  # a vector
         codes = pd.factorize(values)[0].reshape(-1, 2)
@@ -70,6 +64,37 @@ def find_shared_columns(
         ):
             found.append(SharedColumn(name, float(agree.mean()), chance))
     return sorted(found, key=lambda column: (-column.agreement, column.chance))
+
+
+def find_close_columns(items: Features, known: Supervision) -> list[str]:
+    """Return the columns of numbers or times in which partners are far closer than strangers.
+
+    One that tells the classes well looks the same as one that gives away where partners were found.
+    """
+    ratios = {}
+    for name, values in _members(items, known)[1].items():
+        if values.dtype.kind not in "ifmM":
+            continue
+        first, second = (values.iloc[side::2].reset_index(drop=True) for side in (0, 1))
+        gaps = (first - second).abs().dropna()
+        strangers = (first - second.sample(frac=1, random_state=0, ignore_index=True)).abs()
+        if len(gaps) >= _FEWEST_PAIRS and gaps.mean() < _CLOSE * strangers.mean():
+            ratios[name] = gaps.mean() / strangers.mean()
+    return sorted(ratios, key=ratios.__getitem__)
+
+
+def _members(items: Features, known: Supervision) -> tuple[Indices, dict[str, pd.Series]]:
+    """Return some of the pairs, and each column's values for their members, partner by partner."""
+    pairs = np.concatenate([known.links(), known.different])
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    if not len(pairs):
+        return pairs, {}
+    pairs = pairs[:: -(-len(pairs) // _MOST_PAIRS)]
+    members = _safe_indexing(items, pairs.ravel())
+    columns = columns_by_name(members)
+    members = members[:, list(columns.values())].toarray() if sparse.issparse(items) else members
+    values = (values for _, values in pd.DataFrame(members).items())
+    return pairs, dict(zip(columns, values, strict=True))
 
 
 def columns_by_name(rows: Features) -> dict[str, int]:

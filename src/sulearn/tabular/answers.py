@@ -1,7 +1,9 @@
 """The pairs table: two columns of ids, and perhaps one that says whether they are alike."""
 
 import re
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import pandas as pd
 
 from sulearn.arrays import Indices
 from sulearn.tabular.asked import is_asked_header, locate_asked
-from sulearn.tabular.files import read_table
+from sulearn.tabular.files import read_table, read_top_rows
 from sulearn.tabular.ids import UNKNOWN
 from sulearn.tabular.items import Items
 from sulearn.tabular.listings import Listing, names_a_pair, read_listing
@@ -79,6 +81,8 @@ def read_answers(
     skip_unknown: bool = False,
 ) -> Answers:
     """Read pairs from the two named ``columns``, or else from the two that hold items' ids."""
+    if (columns or answer) and is_asked_file(path):
+        columns = answer = None  # they describe the other files
     if stated := bool(columns):
         listing = Listing(read_table(path, columns or (), options), [], {})
     else:
@@ -112,6 +116,16 @@ def read_answers(
     verdicts = np.where((pairs == UNKNOWN).any(axis=1), GONE, verdicts)
     who, checks = _read_who(table, id_columns), _read_checks(table, id_columns)
     return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings, who, checks)
+
+
+def is_asked_file(path: Path) -> bool:
+    """Tell whether a file starts as those that ``sulearn ask`` writes do."""
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        return any(
+            list(row[:3]) == [*SIDES, "same"] and is_asked_header(row)
+            for row in read_top_rows(path)
+        )
+    return False
 
 
 def _read_who(table: Table, id_columns: list[int]) -> list[str]:

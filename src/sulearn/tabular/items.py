@@ -15,8 +15,8 @@ from sulearn.features.pictures import PICTURE
 from sulearn.tabular.categories import is_near_unique, unify_spellings, with_gaps
 from sulearn.tabular.cells import as_text, holds_numbers, holds_vectors
 from sulearn.tabular.dates import from_days
-from sulearn.tabular.files import read_table
 from sulearn.tabular.ids import IdIndex
+from sulearn.tabular.joining import read_joined
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.photos import read_paths
 from sulearn.tabular.spelling import fold, quote
@@ -92,9 +92,13 @@ def read_items(
     match_case: Sequence[str] = (),
     image: Sequence[str] = (),
     display_only: Sequence[str] = (),
+    more: Sequence[Path] = (),
 ) -> Items:
-    """Read a table or a folder of pictures, and type its columns, which the lists name."""
-    table = read_table(path, [id_column], options).require_rows()
+    """Read a table or a folder of pictures, and type its columns, which the lists name.
+
+    The items of ``more`` follow its own.
+    """
+    table = read_joined([path, *more], id_column, options, [*ignore, *display_only], image)
     index, reader = IdIndex(table, id_column), ValueReader(options)
     ignored, shown, prose, pictures = (
         list(dict.fromkeys(table.names[j] for j in sorted(_positions(table, names))))

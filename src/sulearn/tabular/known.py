@@ -65,11 +65,11 @@ def read_known(
     ]
     parts = list(map(_sort_pairs, files, answers))
     found: dict[str, Any] = {}
-    for kind in ("same", "different") if parts else ():
-        joined = np.concatenate([part[kind] for part, _ in parts])
+    if parts:
+        rows = pd.concat(part for part, _ in parts)
         if all(each.answer_column is None for each in answers):
-            joined = np.unique(joined, axis=0)
-        found[kind] = joined[np.lexsort(joined.T[::-1])]
+            rows = rows.drop_duplicates(["first", "second"])
+        found = _as_keywords(rows)
     notes = [note for _, note in parts]
     for read, path, sheet in (
         (_read_groups, groups, groups_sheet),
@@ -91,17 +91,27 @@ def _checks(n_items: int, answers: Sequence[Answers]) -> Supervision:
     return Supervision(n_items).with_answers([pair for pair, _ in rows], [same for _, same in rows])
 
 
-def _sort_pairs(path: Path, answers: Answers) -> tuple[dict[str, Any], str]:
+def _as_keywords(rows: pd.DataFrame) -> dict[str, Any]:
+    """Put the answers in a fixed order. Names that differ only in letter case are one person's."""
+    rows = rows.sort_values(["same", "first", "second", "who"], ascending=[False, True, True, True])
+    pairs, same = rows[["first", "second"]].to_numpy(), rows["same"].to_numpy()
+    who = rows["who"].groupby(rows["who"].str.casefold().to_numpy()).transform("min").tolist()
+    return {"same": pairs[same], "different": pairs[~same], "who": who if any(who) else None}
+
+
+def _sort_pairs(path: Path, answers: Answers) -> tuple[pd.DataFrame, str]:
     pairs, verdicts = np.sort(answers.pairs, axis=1), answers.verdicts
     proper = pairs[:, 0] != pairs[:, 1]
-    same, different = (pairs[proper & (verdicts == verdict)] for verdict in (SAME, DIFFERENT))
-    n_listed = len(same)
+    found = pd.DataFrame(pairs, columns=["first", "second"])
+    found = found.assign(same=verdicts == SAME, who=pd.array(answers.who, "str"))
+    found = found[proper & np.isin(verdicts, (SAME, DIFFERENT))]
+    n_listed = found["same"].sum()
     if answers.answer_column is None:  # a second answer is evidence, but a second listing is not
-        same = np.unique(same, axis=0)
-        if not len(same):
+        found = found.sort_values("who").drop_duplicates(["first", "second"])
+        if not len(found):
             fault = "pairs each item only with itself" if SAME in verdicts else "has no pairs"
             raise ValueError(f"{path} {fault}. List different items that are alike.")
-    found = {"same": same, "different": different}
+    same, different = found[found["same"]], found[~found["same"]]
     what = count(len(same), "similar pair")
     what += f" and {count(len(different), 'dissimilar pair')}" if len(different) else ""
     skipped = {

@@ -16,6 +16,7 @@ from sulearn.arrays import Features, Matrix, Vector
 from sulearn.features.encoding import Encoding
 from sulearn.features.frames import as_frame
 from sulearn.features.pictures import FILE, PICTURE
+from sulearn.pair_likelihood.familiarity import Familiarity
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular.changes import ChangeWatch, ColumnSummary
 from sulearn.tabular.files import read_blocks
@@ -23,6 +24,7 @@ from sulearn.tabular.ids import RepeatWatch, read_ids
 from sulearn.tabular.items import Items, Totals
 from sulearn.tabular.new_items import read_columns
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.replacing import UNFAMILIAR
 from sulearn.tabular.scorers import LinearScorer, Version1Scorer
 from sulearn.tabular.spelling import count, name_key, quote, some
 from sulearn.tabular.table import Table
@@ -54,6 +56,8 @@ class TableModel:
         The training file's decimal mark, date order and words for a gap.
     summaries : dict
         What new items are checked against, for each column in use.
+    familiarity : Familiarity or None
+        What tells unfamiliar items. A model of format 1 or 2 has none.
     """
 
     method: str
@@ -65,6 +69,7 @@ class TableModel:
     scorer: Scorer
     habits: ReadOptions
     summaries: dict[str, ColumnSummary]
+    familiarity: Familiarity | None = None
 
     @classmethod
     def of(
@@ -78,6 +83,7 @@ class TableModel:
         shares: ArrayLike,
         importances: Mapping[Any, float],
         offsets: Vector | None = None,
+        familiarity: Familiarity | None = None,
     ) -> Self:
         """Bundle what was learned from ``items`` with summaries of their columns."""
         total = sum(importances.values()) or 1.0
@@ -100,6 +106,7 @@ class TableModel:
             scorer=scorer,
             habits=items.options,
             summaries=summaries,
+            familiarity=familiarity,
         )
 
     def predict(
@@ -134,10 +141,10 @@ class TableModel:
             return pd.concat(blocks, ignore_index=True)
         table, id_column = Table.of_frame(frame), id_column or self.id_column
         labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits), None)
-        probabilities = labeller.probabilities(table)
+        probabilities, unfamiliar = labeller.judge(table)
         labeller.report(table.source, accept_changes)
         ids = table.text(table.position(id_column)) if table.matches(id_column) else None
-        return self.labelled(ids, probabilities, id_column).set_axis(frame.index)
+        return self.labelled(ids, probabilities, unfamiliar, id_column).set_axis(frame.index)
 
     def predict_blocks(
         self,
@@ -162,7 +169,7 @@ class TableModel:
             if len(table):
                 last, ids = table, read_ids(table, key)
                 repeats.add(ids)
-                yield self.labelled(ids, labeller.probabilities(table), key)
+                yield self.labelled(ids, *labeller.judge(table), key)
         last = (last or table).require_rows()
         labeller.totals.check(last, ids.iloc[-1])
         labeller.report(last.source, accept_changes)
@@ -181,6 +188,7 @@ class TableModel:
         self,
         ids: Sequence[str] | pd.Series | None,
         probabilities: Matrix,
+        unfamiliar: np.ndarray | None = None,
         id_column: str | None = None,
     ) -> pd.DataFrame:
         """Return the table of labels for probabilities that are in the order of ``classes``."""
@@ -194,6 +202,8 @@ class TableModel:
             }
             for name in sorted(self.classes):
                 columns[f"probability_{name}"] = probabilities[:, self.classes.index(name)]
+        if unfamiliar is not None:
+            columns[UNFAMILIAR] = pd.array(["no", "yes"], "str")[unfamiliar.astype(np.intp)]
         if ids is None:
             return pd.DataFrame(columns)
         name = id_column or self.id_column
@@ -210,17 +220,22 @@ class _Labeller:
         self._unseen: Counter = Counter()
         self.totals = Totals()
 
-    def probabilities(self, table: Table) -> Matrix:
+    def judge(self, table: Table) -> tuple[Matrix, np.ndarray | None]:
+        """Return the rows' probabilities and, if the model can tell, which are unfamiliar."""
         model = self._model
         frame, units = read_columns(
             table, self._reader, model.encoder.columns_, model.summaries, self._path
         )
-        if not len(frame):
-            return np.empty((0, len(model.classes)))
-        self._changes.add(frame, units)
-        self._unseen.update(model.encoder.unseen(frame))
-        self.totals.add(frame)
-        return self._score(frame)
+        probabilities: list[Matrix] = [np.empty((0, len(model.classes)))]
+        flags = [np.empty(0, bool)]
+        if len(frame):
+            self._changes.add(frame, units)
+            self._unseen.update(model.encoder.unseen(frame))
+            self.totals.add(frame)
+        for features in self._encode(frame):
+            probabilities.append(model.probabilities(features))
+            flags += [model.familiarity.unfamiliar(features)] if model.familiarity else []
+        return np.vstack(probabilities), np.concatenate(flags) if model.familiarity else None
 
     def report(self, source: str, accept_changes: bool) -> None:
         changes, matters = self._changes.findings(self._score)
@@ -239,7 +254,10 @@ class _Labeller:
             )
 
     def _score(self, frame: pd.DataFrame) -> Matrix:
+        return np.vstack(list(map(self._model.probabilities, self._encode(frame))))
+
+    def _encode(self, frame: pd.DataFrame) -> Iterator[Matrix]:
         encoder = self._model.encoder
         step = _BLOCK_FEATURES // encoder.n_features_
-        parts = (frame.iloc[start : start + step] for start in range(0, len(frame), step))
-        return np.vstack([self._model.probabilities(encoder.encode(part)) for part in parts])
+        for start in range(0, len(frame), step):
+            yield encoder.encode(frame.iloc[start : start + step])

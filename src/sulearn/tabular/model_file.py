@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from sulearn.features.encoding import Encoding
+from sulearn.pair_likelihood.familiarity import PREFIX, Familiarity
 from sulearn.pair_likelihood.model import PairModel
 from sulearn.tabular import limits
 from sulearn.tabular.changes import ColumnSummary
@@ -65,6 +66,7 @@ class _NewerFormat(Exception):
 def save_model(model: TableModel, path: str | PathLike[str]) -> None:
     """Write a model atomically. The same model gives the same bytes."""
     columns, arrays = model.encoder.to_state()
+    arrays |= model.familiarity.to_arrays() if model.familiarity else {}
     description = _Description(
         written_by=f"sulearn {version('sulearn')}",
         method=model.method,
@@ -161,6 +163,7 @@ def _upgrade_version_2(content: dict[str, Any]) -> None:
 
 
 def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> TableModel:
+    has_patches = any(name.startswith(PREFIX) for name in arrays)
     model = TableModel(
         method=description.method,
         id_column=description.id_column,
@@ -171,11 +174,14 @@ def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> Ta
         scorer=_SCORERS[description.scorer].from_arrays(arrays),
         habits=ReadOptions(**{name: getattr(description, name) for name in _HABITS}),
         summaries=description.summaries,
+        familiarity=Familiarity.from_arrays(arrays) if has_patches else None,
     )
     kinds = {column.name: column.kind for column in model.encoder.columns_}
     sized = {name for name, summary in model.summaries.items() if summary.sizes}
     if kinds.keys() != model.summaries.keys() or any(kinds[name] != "number" for name in sized):
         raise ValueError("its summaries are not those of its columns")
+    if model.familiarity and len(model.familiarity.mean) != model.encoder.n_features_:
+        raise ValueError(f"the arrays named {PREFIX}... are for other columns")
     trial = model.probabilities(np.zeros((1, model.encoder.n_features_)))
     counts = {len(set(model.classes)), *map(len, (model.classes, model.shares, model.offsets))}
     if counts != {trial.shape[1]}:

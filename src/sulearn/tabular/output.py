@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -76,12 +76,15 @@ def _write_workbook(blocks: Iterator[pd.DataFrame], file: IO[bytes], path: Path)
         workbook = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": folder})
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, type(sheet).write_string)  # never a formula or a link
-        for number, row in enumerate(chain([frame.columns], frame.itertuples(index=False))):
-            sheet.write_row(number, 0, [None if pd.isna(cell) else cell for cell in row])
         try:
+            for number, row in enumerate(chain([frame.columns], frame.itertuples(index=False))):
+                sheet.write_row(number, 0, [None if pd.isna(cell) else cell for cell in row])
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
+        finally:
+            with suppress(OSError):  # a full disk leaves the sheet's scratch file open
+                sheet.row_data_fh.close()
     file.write(buffer.getvalue())
 
 

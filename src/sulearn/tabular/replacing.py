@@ -16,16 +16,21 @@ from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.values import NUMBER, ValueReader
 
 DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
+UNFAMILIAR = "unfamiliar"  # the last column of predicted labels
 
-Kind = Literal["model", "labels", "page", "answers"]
+Kind = Literal["model", "labels", "page", "summary", "answers"]
 
 _NOUNS = {
     "model": "a sulearn model",
     "labels": "a table of sulearn's labels",
     "page": "a report",
+    "summary": "a summary of a fit",
     "answers": "a table of answers",
 }
-_PAGE_MARK = b'<meta name="generator" content="sulearn'
+_MARKS = {
+    "page": b'<meta name="generator" content="sulearn',
+    "summary": b'"written_by": "sulearn',
+}
 
 
 def check_output(
@@ -84,11 +89,12 @@ def _is_of_kind(path: Path, kind: Kind) -> bool:
                 return MODEL_FORMAT.encode() in description.read(2048)
         if kind == "answers":
             return any(list(row[:3]) == ["first", "second", "same"] for row in read_top_rows(path))
-        if kind == "page":
+        if kind in _MARKS:
             with path.open("rb") as file:
-                return _PAGE_MARK in file.read(2048)
+                return _MARKS[kind] in file.read(2048)
         # A table with a further column or sheet holds somebody's notes.
         ((_, *names),) = read_top_rows(path)
+        names = names[:-1] if names[-1:] == [UNFAMILIAR] else names
         of_classes = all(name.startswith("probability_") for name in names[2:]) and len(names) > 2
         return names == ["label", "probability"] or (
             names[:2] == ["label", "confidence"] and of_classes

@@ -106,7 +106,8 @@ def spell_command(command: str, arguments: argparse.Namespace, pairs: Path, *mor
     options |= {"pairs": pairs} | {
         name: getattr(arguments, name) for name in vars(shared.parse_args([]))
     }
-    words = ["sulearn", command, re.sub("^-", "./-", str(arguments.items))]
+    tables = (re.sub("^-", "./-", str(path)) for path in (arguments.items, *arguments.more_items))
+    words = ["sulearn", command, *tables]
     for name, value in options.items():
         flag, values = "--" + name.replace("_", "-"), value if isinstance(value, list) else [value]
         texts = [
@@ -147,7 +148,7 @@ def pairs_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s ITEMS [--id COLUMN] --model MODEL [--pairs PAIRS] [options]"
+    parser.usage = "%(prog)s ITEMS [MORE ...] [--id COLUMN] --model MODEL [--pairs PAIRS] [options]"
     _add_items(parser)
     add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
     add("--pairs", type=Path, action="append", default=[],
@@ -158,8 +159,9 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("writing").add_argument
     add("--model", type=Path, required=True, help="the model file to write")
     add("--output", type=Path, metavar="FILE", help=f"the items' labels, as {_TABLE_FORMATS}")
-    add("--report", type=Path, metavar="PAGE.html", help="a page on the fit; implies --check")
-    add("--check", action="store_true", help="refit up to 4 times, to test on held-out pairs")
+    add("--report", type=Path, metavar="PAGE.html", help="a page on the fit")
+    add("--summary", type=Path, metavar="FILE.json", help="the verdict and classes, for scripts")
+    add("--check", action="store_true", help="also refit up to 4 times, to predict held-out pairs")
     _add_writing(add)
 
     add = parser.add_argument_group("learning").add_argument
@@ -210,6 +212,8 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
 
 def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("items", type=Path, metavar="ITEMS", help=_ITEMS)
+    parser.add_argument("more_items", type=Path, nargs="*", metavar="MORE",
+                        help="further items, such as new ones, with the same columns")  # fmt: skip
     parser.add_argument("--id", metavar="COLUMN", help="a table's id column")
 
 

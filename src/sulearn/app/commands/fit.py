@@ -1,6 +1,8 @@
 """``sulearn fit``: learn classes from a table of items and what is known about them."""
 
 import argparse
+import itertools
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ from sulearn.app.commands.arguments import spell_command
 from sulearn.app.commands.inputs import build_encoder, load_items, load_known
 from sulearn.app.labelling.request import Request
 from sulearn.features.progress import erase_progress
+from sulearn.tabular.answers import is_asked_file
 from sulearn.tabular.model_file import save_model
 from sulearn.tabular.output import write_table
 from sulearn.tabular.replacing import Kind, check_output
@@ -31,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         prior=arguments.prior,
         positive_examples=arguments.positive_example,
         pairing=arguments.pairing,
-        check=arguments.check or bool(arguments.report),
+        check=arguments.check,
     )
     _check_outputs(arguments)
     with _keeping_warnings() as warned:
@@ -44,9 +47,10 @@ def run(arguments: argparse.Namespace) -> None:
         # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
         from sulearn.app.labelling.fit import fit_table
 
-        fit = fit_table(items, encoder, known.supervision, request)
+        fit = fit_table(items, encoder, known.supervision, request, known.checks)
     save_model(fit.model, arguments.model)
-    say(summary.describe_fit(fit))
+    ask = _ask_command(arguments)
+    say(summary.describe_fit(fit, ask))
     say(f"Wrote the model to {arguments.model}.")
     if arguments.output:
         write_table(fit.model.labelled(items.index.ids, fit.probabilities), arguments.output)
@@ -54,23 +58,46 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.report:
         from sulearn.app.fit_page.page import write_fit_page
 
-        answers = arguments.pairs[-1] if arguments.pairs else Path("questions.csv")
-        write_fit_page(fit, warned, spell_command("ask", arguments, answers), arguments.report)
+        write_fit_page(fit, warned, ask, arguments.report)
         say(f"Wrote the report to {arguments.report}.")
+    if arguments.summary:
+        from sulearn.app.commands.summary_file import write_summary
+
+        write_summary(fit, warned, ask, arguments.summary)
+        say(f"Wrote the summary to {arguments.summary}.")
+
+
+def _ask_command(arguments: argparse.Namespace) -> str:
+    """Spell the command that goes on from these answers, and adds to no file but its own."""
+    files = sorted(arguments.pairs, key=is_asked_file)
+    if not (files and is_asked_file(files[-1])):
+        names = (Path(f"questions{n or ''}.csv") for n in itertools.count())
+        files.append(next(path for path in names if not path.exists()))
+    more = (word for path in files[1:] for word in ("--pairs", re.sub("^-", "./-", str(path))))
+    return spell_command("ask", arguments, files[0], *more)
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    tables = (arguments.items, *arguments.pairs, arguments.groups, arguments.labels)
+    tables = (
+        arguments.items,
+        *arguments.more_items,
+        *arguments.pairs,
+        arguments.groups,
+        arguments.labels,
+    )
     named: dict[Kind, Path] = {
         "model": arguments.model,
         "labels": arguments.output,
         "page": arguments.report,
+        "summary": arguments.summary,
     }
     outputs = {kind: path for kind, path in named.items() if path}
     for kind, path in outputs.items():
         check_output(path, kind, tables, arguments.overwrite)
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
-        raise ValueError("Two of --model, --output and --report name one file. Rename one.")
+        raise ValueError(
+            "Two of --model, --output, --report and --summary name one file. Rename one."
+        )
 
 
 @contextmanager

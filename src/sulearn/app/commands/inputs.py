@@ -25,6 +25,7 @@ def load_items(arguments: argparse.Namespace) -> Items:
         match_case=arguments.match_case,
         image=arguments.image,
         display_only=arguments.display_only,
+        more=arguments.more_items,
     )
 
 

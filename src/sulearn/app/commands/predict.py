@@ -1,6 +1,9 @@
 """``sulearn predict``: label a table's items with a saved model."""
 
 import argparse
+import math
+import shlex
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,8 +12,10 @@ import pandas as pd
 from sulearn.app.commands.arguments import read_options
 from sulearn.tabular.model_file import load_model
 from sulearn.tabular.output import write_table
-from sulearn.tabular.replacing import check_output
+from sulearn.tabular.replacing import UNFAMILIAR, check_output
 from sulearn.tabular.spelling import count, some
+
+_USUAL_SHARE, _STANDARD_ERRORS = 0.05, 3  # of unfamiliar items among those of known kinds
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,12 +28,14 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.image_model:
         model.encoder.move_image_model(arguments.image_model)
     counts: Counter = Counter()
+    flags: Counter = Counter()
 
     def blocks() -> Iterator[pd.DataFrame]:
         for block in model.predict_blocks(
             arguments.items, arguments.id, read_options(arguments), arguments.accept_changes
         ):
             counts.update(block["label"].value_counts().to_dict())
+            flags.update(block[UNFAMILIAR].value_counts().to_dict() if model.familiarity else {})
             yield block
 
     write_table(blocks(), arguments.output)
@@ -38,3 +45,20 @@ def run(arguments: argparse.Namespace) -> None:
         else:
             sizes = some([f"{n:,} with label {name!r}" for name, n in counts.most_common()])
         print(f"Wrote {count(counts.total(), 'row')} to {arguments.output}: {sizes}.")
+        print(_count_unfamiliar(flags) if flags else "Fit again to learn which are unfamiliar.")
+    usual = _USUAL_SHARE * flags.total()
+    if flags["yes"] > usual + _STANDARD_ERRORS * math.sqrt(usual):
+        files = ["OLD_ITEMS", str(arguments.items), "--id", model.id_column, "--pairs", "ANSWERS"]
+        warnings.warn(
+            f"{flags['yes']:,} of {flags.total():,} items are unlike any that the model learned "
+            "from, and may be of a new class. To ask about them, add their file to your last ask "
+            f"command, after the old items: sulearn ask {shlex.join(files)}",
+            stacklevel=1,
+        )
+
+
+def _count_unfamiliar(flags: Counter) -> str:
+    return (
+        f"Unfamiliar: {count(flags['yes'], 'item')} ({flags['yes'] / flags.total():.0%}). Up to "
+        f"{_USUAL_SHARE:.0%} is usual for items like those that were fitted."
+    )

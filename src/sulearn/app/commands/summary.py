@@ -36,7 +36,7 @@ def describe_items(items: Items, encoder: Encoding) -> str:
     return _paragraph(heading, [(items.id_column, "id"), *(_by_kind(rows) if is_wide else rows)])
 
 
-def describe_fit(fit: "Fit") -> str:
+def describe_fit(fit: "Fit", ask_command: str) -> str:
     """Say what was found, how far to trust it, and what it rests on."""
     rows = [*_describe_classes(fit), *_describe_evidence(fit)]
     leading = list(fit.diagnosis.importances.items())[:_TOP]
@@ -58,7 +58,17 @@ def describe_fit(fit: "Fit") -> str:
         ]
         heading = f"Pairs to look at again ({len(worst)} of {len(doubtful):,}):"
         paragraphs.append(_paragraph(heading, worst))
-    return "\n".join(paragraphs)
+    return "\n".join([*paragraphs, _describe_verdict(fit, ask_command)])
+
+
+def _describe_verdict(fit: "Fit", ask_command: str) -> str:
+    from sulearn.app.labelling.verdict import next_question, reasons  # needs scikit-learn
+
+    accuracy = fit.diagnosis.accuracy
+    lines = [*([f"The accuracy is {accuracy}."] if accuracy else []), *reasons(fit)]
+    if step := next_question(fit, ask_command):
+        lines += [step.advice, f"  {step.command}"]
+    return "\n  ".join([f"Verdict: {fit.diagnosis.verdict}.", *lines]) + "\n"
 
 
 def _describe_column(column: Column, items: Items) -> str:
@@ -85,43 +95,38 @@ def _by_kind(rows: Sequence[_Row]) -> list[_Row]:
 
 
 def _describe_classes(fit: "Fit") -> Iterator[_Row]:
-    request, shares = fit.request, fit.classifier.class_shares_
-    unreliable = "" if fit.classifier.prior_reliable_ else " (unreliable)"
-    sizes = np.bincount(fit.probabilities.argmax(axis=1), minlength=len(shares))
-    if fit.classes != [-1, 1]:
-        yield "classes", f"{len(shares)}, {'as given' if request.n_classes else 'as found'}"
-        for k in np.argsort(-shares, kind="stable")[:_MOST_CLASSES]:
-            share = f"estimated share {shares[k]:.0%}{unreliable}"
-            yield f"label {fit.classes[k]}", f"{count(sizes[k], 'item')}; {share}"
-        if len(shares) > _MOST_CLASSES:
-            yield "other labels", f"{len(shares) - _MOST_CLASSES} smaller ones"
-        return
-    size = f"the {'larger' if shares[1] >= 0.5 else 'smaller'} class"
+    request, sizes = fit.request, fit.sizes
+    is_given = request.n_classes or request.two_class_option
+    yield "classes", f"{len(sizes)}, {'as given' if is_given else 'as found'}"
     examples = some(list(map(quote, request.positive_examples)))
-    yield "label 1", f"the class of item {examples}, which is {size}" if examples else size
-    if request.prior:
-        yield "known shares", f"{request.prior:.0%} label 1, {1 - request.prior:.0%} label -1"
-    yield "estimated shares", f"{shares[1]:.0%} label 1, {shares[0]:.0%} label -1{unreliable}"
-    yield "items labelled 1", f"{sizes[1]:,} of {sizes.sum():,}"
+    order = np.argsort(-sizes, kind="stable")
+    for k in order[:_MOST_CLASSES]:
+        whose = f", the class of item {examples}" if examples and fit.classes[k] == 1 else ""
+        yield f"label {fit.classes[k]}", _share(sizes[k], sizes.sum()) + whose
+    if len(rest := order[_MOST_CLASSES:]):
+        yield count(len(rest), "other label"), _share(sizes[rest].sum(), sizes.sum())
+
+
+def _share(size: int, total: int) -> str:
+    return f"{count(size, 'item')} ({size / total:.{0 if 0.05 < size / total < 0.95 else 1}%})"
 
 
 def _describe_evidence(fit: "Fit") -> Iterator[_Row]:
     found, known = fit.classifier, fit.known
-    if known.kinds - {"labels"}:
-        verdict = "the pairs carry signal" if found.has_signal_ else "no evidence of signal"
-        yield "evidence", f"{verdict} (p = {found.signal_p_value_:.2g} against shuffled partners)"
+    # Signal is a low bar, which bad labels often clear. So only its absence is news.
+    if fit.diagnosis.verdict == "unusable":
+        yield "evidence", f"no evidence of signal (p = {found.signal_p_value_:.2g})"
     if found.n_look_alikes_:
         pairs = count(found.n_look_alikes_, "pair")
         yield "look-alikes", f"{pairs} of near-copies, which pair likelihood sets aside"
     if len(known.different) and len(known.same):
         rates = [f"{rate:.0%} of '{answer}'" for answer, rate in found.wrong_answer_rates_.items()]
         yield "wrong answers", f"about {' and '.join(rates)}"
+    for name, n_answers, error_rate in fit.people[:_MOST_CLASSES]:
+        yield f"by {name}", f"{count(n_answers, 'answer')}, about {error_rate:.0%} of them wrong"
     if held_out := fit.diagnosis.held_out:
         right = f"{held_out.right:.0%} of {held_out.n_pairs:,} predicted"
         yield "held-out pairs", f"{right}, against {held_out.chance:.0%} by chance"
-        if held_out.accuracy_range:
-            low, high = held_out.accuracy_range
-            yield "implied accuracy", f"{held_out.accuracy:.0%} (from {low:.0%} to {high:.0%})"
     elif fit.request.check:
         why = "only the default method is checked" if fit.request.uses_su_loss else "too few pairs"
         yield "held-out pairs", f"none: {why}"

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 
 from sulearn.app.fit_page.item_map import choose_items, lay_out, weigh
 from sulearn.app.fit_page.records import Records
-from sulearn.app.fit_page.verdict import judge, next_steps, percent
 from sulearn.app.labelling.fit import Fit
+from sulearn.app.labelling.verdict import HEADLINES, next_question, next_steps, percent, reasons
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.supervision import KINDS
 from sulearn.tabular.output import open_output
@@ -44,7 +44,7 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
     confidence = fit.probabilities[np.arange(len(classes)), classes]
     mapped = choose_items(classes, np.random.default_rng(0))
     # Without signal the importances are noise, and would draw classes that aren't there.
-    signal = fit.classifier.has_signal_
+    signal = fit.diagnosis.verdict != "unusable"
     weights = importances if signal else dict.fromkeys(importances, 1.0)
     encoder = fit.model.encoder
     points = weigh(encoder.encode(fit.items.frame.iloc[mapped]), encoder.feature_columns_, weights)
@@ -60,7 +60,7 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
                 colour=_COLOURS[k]
                 if k < len(_COLOURS)
                 else f"hsl({k * 137 % 360} 75% {30 + k % 3 * 12}%)",
-                share=float(fit.shares[k]),
+                share=len(members) / len(classes),
                 n_items=len(members),
                 usual=records.usual(members),
                 typical=mapped[drawn][central],
@@ -68,20 +68,22 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
             )
         )
 
-    verdict = judge(fit)
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     environment.filters |= {"percent": percent, "counted": count}
     page = environment.get_template("page.html.j2").render(
         fit=fit,
+        signal=signal,
         warnings=warnings,
         version=version("sulearn"),
         learned_from={
             noun: n for kind, noun in KINDS.items() if (n := len(getattr(fit.known, kind)))
         },
-        verdict=verdict,
-        steps=next_steps(fit, verdict, ask_command),
+        headline=HEADLINES[fit.diagnosis.verdict],
+        reasons=reasons(fit),
+        question=next_question(fit, ask_command),
+        steps=next_steps(fit, ask_command),
         records=records,
         classes=described,
         class_of=classes,

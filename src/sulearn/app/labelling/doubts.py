@@ -21,7 +21,7 @@ def warn_of_doubts(
     classifier: PairLikelihoodClassifier, diagnosis: Diagnosis, request: Request
 ) -> None:
     """Give a warning for each doubt about the signal, the pairs and the classes' names."""
-    general = _about_names(classifier, request) if classifier.has_signal_ else [_NO_SIGNAL]
+    general = _about_names(classifier, request) if diagnosis.verdict != "unusable" else [_NO_SIGNAL]
     for doubt in (*general, *_about_columns(diagnosis)):
         warnings.warn(doubt, stacklevel=2)
 

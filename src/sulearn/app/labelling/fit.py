@@ -2,8 +2,8 @@
 
 import warnings
 from copy import copy
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -12,8 +12,9 @@ from sulearn.app.labelling.doubts import warn_of_doubts
 from sulearn.app.labelling.known_prior import check_prior, shift_to_prior
 from sulearn.app.labelling.request import DEFAULT_METHOD, Request
 from sulearn.app.labelling.su_loss import fit_su_loss
-from sulearn.arrays import Matrix, Vector
+from sulearn.arrays import Indices, Matrix
 from sulearn.features.encoder import FrameEncoder
+from sulearn.pair_likelihood.accuracy import measure_accuracy
 from sulearn.pair_likelihood.classifier import (
     MAX_CLASSES,
     NamingWarning,
@@ -30,6 +31,14 @@ _SEED = 0  # the same files give the same model
 _REFITS = 4
 
 
+class Person(NamedTuple):
+    """Someone who answered, and the share of their answers that the model takes to be wrong."""
+
+    name: str
+    n_answers: int
+    error_rate: float
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A model, its training items' labels, and the checks on both.
@@ -40,7 +49,6 @@ class Fit:
     classifier : the fit that weighs the evidence and estimates the shares, whatever the method
     probabilities : array of shape (n_items, n_classes)
         By each item's pairs as well as its columns, but for an SU loss.
-    shares : array of shape (n_classes,), known or else estimated
     """
 
     request: Request
@@ -50,7 +58,6 @@ class Fit:
     diagnosis: Diagnosis
     model: TableModel
     probabilities: Matrix
-    shares: Vector
 
     @property
     def classes(self) -> list[Any]:
@@ -60,10 +67,32 @@ class Fit:
     def labels(self) -> np.ndarray:
         return self.classifier.classes_[self.probabilities.argmax(axis=1)]
 
+    @property
+    def sizes(self) -> Indices:
+        """How many items have each label."""
+        return np.bincount(self.probabilities.argmax(axis=1), minlength=len(self.classes))
 
-def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: Request) -> Fit:
+    @property
+    def people(self) -> list[Person]:
+        """Those whose names are beside their answers, the most often wrong first."""
+        rates = self.classifier.answerer_error_rates_
+        people = (Person(name, int(np.sum(self.known.who == name)), rates[name]) for name in rates)
+        return sorted(people, key=lambda person: -person.error_rate)
+
+
+def fit_table(
+    items: Items,
+    encoder: FrameEncoder,
+    known: Supervision,
+    request: Request,
+    checks: Supervision | None = None,
+) -> Fit:
     """Fit with every item as the unlabeled sample, and warn of any doubt about the result."""
-    known = request.add_examples(known, items.index)
+    checks = Supervision(len(known)) if checks is None else checks
+    # An SU loss can't learn from checks, so they test it as it is.
+    known = request.add_examples(
+        _besides(known, checks) if request.uses_su_loss else known, items.index
+    )
     classifier = _fit_pair_likelihood(items, encoder, known, request)
     prior, offsets = request.prior, None
     shares = classifier.class_shares_ if prior is None else np.array([1 - prior, prior])
@@ -85,8 +114,16 @@ def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: 
         with np.errstate(divide="ignore"):
             probabilities = softmax(np.log(probabilities) + offsets, axis=1)
 
-    refits = _REFITS if request.check and not request.uses_su_loss else 0
-    diagnosis = diagnose(scored, items.frame, known, refits=refits)
+    labels = scored.labels_ = classifier.classes_[probabilities.argmax(axis=1)]
+    if request.uses_su_loss:
+        accuracy = measure_accuracy(
+            lambda _, rows: labels[rows], known.with_answers(*checks.answers()), checks
+        )
+        diagnosis = replace(diagnose(scored, items.frame, known, refits=0), accuracy=accuracy)
+    else:
+        diagnosis = diagnose(
+            scored, items.frame, known, checks=checks, refits=_REFITS * request.check
+        )
     warn_of_doubts(classifier, diagnosis, request)
     model = TableModel.of(
         items,
@@ -97,8 +134,16 @@ def fit_table(items: Items, encoder: FrameEncoder, known: Supervision, request: 
         shares=shares.tolist(),
         importances=diagnosis.importances,
         offsets=offsets,
+        familiarity=classifier.familiarity_,
     )
-    return Fit(request, items, known, classifier, diagnosis, model, probabilities, shares)
+    return Fit(request, items, known, classifier, diagnosis, model, probabilities)
+
+
+def _besides(known: Supervision, checks: Supervision) -> Supervision:
+    checked = set(map(frozenset, checks.answers()[0].tolist()))
+    pairs, same = known.answers()
+    kept = np.array([frozenset(pair) not in checked for pair in pairs.tolist()], bool)
+    return known.replace(same=pairs[kept & same], different=pairs[kept & ~same])
 
 
 def _fit_pair_likelihood(
