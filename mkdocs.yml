@@ -43,6 +43,7 @@ nav:
   - Home: README.md
   - Label a table:
       - Tutorial: docs/tutorial.md
+      - Sorting in a browser: docs/browser.md
       - Asking: docs/asking.md
       - Texts and photos: docs/texts-and-photos.md
       - The command line: docs/command-line.md

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 from sulearn.app.asking.answers_file import AnswersFile
-from sulearn.app.asking.progress import describe_change
-from sulearn.questions.suggest import Progress
+from sulearn.app.asking.rows import Row
 from sulearn.tabular.answers import SAME
 from sulearn.tabular.items import read_items
 from sulearn.tabular.options import ReadOptions
@@ -127,14 +126,11 @@ def test_a_refusal_names_its_cause_and_changes_nothing(refusal, arguments, conte
 def test_an_edit_made_meanwhile_is_not_overwritten():
     path, options = Path("q.csv"), ReadOptions()
     answers = AnswersFile(path, read_items(Path("items.csv"), "id", options), options)
-    answers.add_answer((0, 1), SAME)
+    answers.apply([(None, Row(0, 1, SAME))])
     path.write_text(edited := path.read_text() + "002,003,no\n")
     with pytest.raises(ValueError, match="Another program has changed"):
-        answers.add_answer((4, 5), SAME)
+        answers.apply([(None, Row(4, 5, SAME))])
     assert path.read_text() == edited
-
-
-@pytest.mark.parametrize(("unplaced", "advice"), [(0.1, "little is changing"), (0.9, "keep going")])
-def test_steady_classes_are_not_called_settled_while_most_items_are_unplaced(unplaced, advice):
-    now = Progress([[0], [1]], [None, None], [0.5, 0.5], [0, 1, 0, 1], unplaced)
-    assert advice in describe_change(now, now, n_answers=100)
+    answers.refresh()
+    answers.apply([(None, Row(4, 5, SAME))])
+    assert [row[2] for row in rows_of(path)] == ["same", "yes", "no", "yes"]

@@ -180,7 +180,7 @@ def test_every_file_of_pairs_counts(sheet, sulearn):
 @pytest.mark.parametrize("command", ["fit items.csv", "ask items.csv", "predict m items.csv"])
 def test_no_repeated_option_replaces_the_first(sulearn, refusal, command):
     usage = sulearn(f"{command} --help").out
-    adding = {"--positive-example", *["--pairs"] * command.startswith("fit")}
+    adding = {"--positive-example", "--pairs"}
     singles = set(re.findall(r"^  (--[a-z-]+) [A-Z.a-z]+(?:  |$)", usage, re.MULTILINE)) - adding
     assert len(singles) > 6
     for flag in singles:

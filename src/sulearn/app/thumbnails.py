@@ -7,9 +7,9 @@ from sulearn.features.pictures import read_picture
 SIDE = 200  # pixels, at most
 
 
-def thumbnail(path: str) -> bytes:
+def thumbnail(path: str, side: int = SIDE) -> bytes:
     """Return a JPEG, without the camera's notes."""
-    picture, buffer = read_picture(path, SIDE), io.BytesIO()
-    picture.thumbnail((SIDE, SIDE))
+    picture, buffer = read_picture(path, side), io.BytesIO()
+    picture.thumbnail((side, side))
     picture.save(buffer, "JPEG", quality=80)
     return buffer.getvalue()

@@ -7,13 +7,13 @@ the same or it is given up as of a new class. Nothing here remembers anything be
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Indices
-from sulearn.questions.suggest import Progress
+from sulearn.questions.suggest import Progress, Suggester
 from sulearn.supervision import Supervision
 
 CHOSEN, CHECK, LAST_CHECK = "", "yes", "last"
@@ -40,7 +40,7 @@ Asked = tuple[Question, bool | None]  # None if it was skipped, or still awaits 
 
 
 def suggest_round(
-    suggester: Any,
+    suggester: Suggester,
     known: Supervision,
     checks: Sequence[Asked],
     n: int,
@@ -79,6 +79,8 @@ def suggest_round(
 def count_due(progress: Progress, n_asked: int, n_checks: int, n: int = 1) -> int:
     """Return how many of the next ``n`` questions should begin a check."""
     formed = max(_FIRST_ANSWERS, _ANSWERS_A_CLASS * len(progress.members))
+    if 2 * n_asked < formed:  # however long the round, its partners would be a guess
+        return 0
     allowed = (n_asked + n) // _ONE_IN
     return max(min(allowed - max(n_asked, formed) // _ONE_IN, allowed - n_checks), 0)
 
@@ -115,3 +117,9 @@ def next_check(
     fresh = (member for member in left[0] if frozenset((item, member)) not in closed)
     is_last = len(left) == 1 or len(tried) + 1 >= _MOST_TRIES
     return Question(item, next(chain(fresh, left[0])), LAST_CHECK if is_last else CHECK)
+
+
+def label_items(suggester: Suggester, known: Supervision, rows: Indices) -> Indices:
+    """Return the likeliest class of any rows, which is what the checks are held against."""
+    found = suggester._find(known)
+    return found.beliefs(rows).argmax(axis=1) if found else np.zeros(len(rows), np.intp)

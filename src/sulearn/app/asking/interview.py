@@ -1,99 +1,224 @@
-"""The order of questions in a sitting: what comes next, what an answer does, and undoing it."""
+"""The core that the terminal, the sheet and the browser share: who is asked what, and when."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from uuid import uuid4
 
-from sulearn.app.asking.answers_file import AnswersFile, Pair
-from sulearn.app.asking.progress import RECENT
-from sulearn.questions.suggest import Progress, Suggester
+from sulearn.app.asking.acts import Acts, Edit, Prompt
+from sulearn.app.asking.answers_file import AnswersFile
+from sulearn.app.asking.names_file import NamesFile
+from sulearn.app.asking.plan import Evidence, Pile, Plan
+from sulearn.app.asking.rows import Row, acts_in, checks_in, open_pairs
+from sulearn.app.asking.sharing import Sharing
+from sulearn.questions import checks
+from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE
+from sulearn.tabular.answers import BLANK, DIFFERENT
 
-_AHEAD = 5  # questions kept ready, so that a quick person never waits
+_AHEAD = 8  # questions kept ready
+_N_CHOICES = 4
+_FIRST_PAIRS = 6  # answers, before which the piles are a guess
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The next questions, and the classes now and a little earlier, after ``n_steps`` keys."""
+@dataclass(eq=False)
+class Seat:
+    """One person's place. ``by_pile`` asks for an item's pile, once there are piles."""
 
-    questions: list[Pair]
-    now: Progress
-    earlier: Progress
-    n_steps: int
+    who: str = ""
+    by_pile: bool = False
+    showing: Prompt | None = None
+    done: list[tuple[Edit, Prompt | None]] = field(default_factory=list)  # how to undo each act
+    key: str = field(default_factory=lambda: uuid4().hex)
 
 
 class Interview:
-    """Asks the file's unanswered rows first, and then new questions.
+    """Asks the file's unanswered rows first, and then new questions and checks.
 
-    Choosing takes time, so it is split in two: the function that ``planner`` returns may run in
-    another thread while answers go on, and ``adopt`` takes its result.
+    Questions come from the last ``plan``, so none waits for the model. Whoever runs an interview
+    calls ``replan`` as often as it can afford, from any one thread.
+
+    Parameters
+    ----------
+    besides : the groups, which are only read
+    elsewhere : the rows of other answers files, likewise
+    n_checks : to ask only checks, until this many more items have had one
     """
 
-    def __init__(self, answers: AnswersFile, suggester: Suggester, besides: Supervision) -> None:
-        self.answers, self._suggester, self._besides = answers, suggester, besides
-        self._queue: list[Pair] = []
-        self._given: list[int | None] = []  # the row that each answer filled; None if it added one
-        self._steps: list[Pair] = []  # every pair that was answered or taken back
-        self.plan = self.planner()()
-        self.adopt(self.plan)
+    def __init__(
+        self,
+        answers: AnswersFile,
+        names: NamesFile,
+        suggester: Suggester,
+        besides: Supervision,
+        elsewhere: Sequence[Row] = (),
+        n_checks: int | None = None,
+        offers_piles: bool = False,
+    ) -> None:
+        self.answers, self.names, self.suggester, self.besides = answers, names, suggester, besides
+        self._elsewhere, self._offers_piles = list(elsewhere), offers_piles
+        self._sharing, self._lock = Sharing(answers.path), threading.RLock()
+        self._holders: set[str] = set()
+        self._goal = None if n_checks is None else self._count_drawn() + n_checks
+        self.plan = Plan.of(suggester, besides, self.evidence, _AHEAD, offers_piles)
 
     @property
-    def question(self) -> Pair | None:
-        """The pair to show, or None if none is ready."""
-        return next(iter(self.answers.having(BLANK) + self._queue), None)
+    def evidence(self) -> Evidence:
+        with self._lock:
+            return Evidence(self._elsewhere + self.answers.rows, self.names.labels)
 
     @property
-    def n_answers(self) -> int:
-        return len(self.answers.having(SAME, DIFFERENT))
+    def piles(self) -> list[Pile]:
+        return self.plan.piles_under(self.names.labels)
 
     @property
-    def is_over(self) -> bool:
-        """Whether the table has no pair left to ask about."""
-        return self.question is None and self.plan.n_steps == len(self._steps)
+    def is_current(self) -> bool:
+        """Whether the plan knows of every act."""
+        return self.plan.evidence == self.evidence
 
-    def answer(self, verdict: int) -> Pair | None:
-        """Save an answer to the question, and return its pair. Without a question, do nothing."""
-        if (pair := self.question) is None:
-            return None
-        row = self.answers.verdicts.index(BLANK) if BLANK in self.answers.verdicts else None
-        if row is None:
-            self.answers.add_answer(self._queue.pop(0), verdict)
-        else:
-            self.answers.set_verdict(row, verdict)
-        self._given.append(row)
-        self._steps.append(pair)
-        return pair
+    @property
+    def checks_left(self) -> int | None:
+        """How many more items are to be drawn, if only checks are asked."""
+        return None if self._goal is None else max(self._goal - self._count_drawn(), 0)
 
-    def undo(self) -> tuple[Pair, int] | None:
-        """Take back and return this sitting's last answer, if any, and ask its question again."""
-        if not self._given:
-            return None
-        row = self._given.pop()
-        verdict = self.answers.verdicts[-1 if row is None else row]
-        if row is None:
-            self._queue.insert(0, pair := self.answers.pairs[-1])
-            self.answers.remove_last()
-        else:
-            pair = self.answers.pairs[row]
-            self.answers.set_verdict(row, BLANK)
-        self._steps.append(pair)
-        return pair, verdict
+    def replan(self) -> bool:
+        """Plan anew if anything has changed, here or in the files, and say whether it had."""
+        with self._lock:
+            self._refresh()
+            n_busy = len(self._sharing.claimed(but_by=""))
+        if self.is_current and n_busy < self.plan.size:
+            return False
+        size = _AHEAD + 2 * max(n_busy - 1, 0)
+        self.plan = Plan.of(self.suggester, self.besides, self.evidence, size, self._offers_piles)
+        return True
 
-    def planner(self) -> Callable[[], Plan]:
-        """Return a function that plans from the answers as they stand at this call."""
-        known = self.answers.known(self._besides)
-        earlier = self.answers.known(self._besides, but_last=RECENT)
-        avoid = self.answers.having(UNSURE, BLANK) + self._queue[:1]
-        suggester, n_steps = self._suggester, len(self._steps)
+    def question(self, seat: Seat) -> Prompt | None:
+        """Return what to show somebody, which stays until they act, or None if nothing is ready."""
+        if seat.showing is None:
+            with self._editing():
+                busy = self._sharing.claimed(but_by=seat.key)
+                free = (p for p in self._prompts(seat) if p.first not in busy)
+                self._show(seat, next((p for p in free if p.choices or p.second not in busy), None))
+        return seat.showing
 
-        def plan() -> Plan:
-            questions = [(a, b) for a, b in suggester.suggest(known, _AHEAD, avoid).tolist()]
-            return Plan(questions, suggester.progress(known), suggester.progress(earlier), n_steps)
+    def is_over(self, seat: Seat) -> bool:
+        """Tell whether there is nothing left to ask somebody, even by a plan that knows all."""
+        with self._lock:
+            return self.is_current and not self.question(seat)
 
-        return plan
+    def act(self, seat: Seat, act: Callable[[Acts], Edit], prompt: Prompt | None = None) -> None:
+        """Save an act, which may be the answer to ``prompt``. If this raises, nothing is saved."""
+        with self._editing():
+            edit = act(Acts(seat.who, self.evidence, self.piles))
+            reverse = edit.reverse(self.names.labels)
+            self._apply(edit)
+            if edit.changes or edit.names:
+                seat.done.append((reverse, prompt))
+            if seat.showing and (seat.showing.choices or seat.showing == prompt):
+                seat.showing = None  # an act on the piles may outdate its choices
 
-    def adopt(self, plan: Plan) -> None:
-        """Line up a plan's questions behind the one on show, but for any asked in the meantime."""
-        taken = set(map(frozenset, self._steps[plan.n_steps :] + self._queue[:1]))
-        self._queue[1:] = [pair for pair in plan.questions if frozenset(pair) not in taken]
-        self.plan = plan
+    def undo(self, seat: Seat) -> Edit | None:
+        """Take back somebody's last act, if any, and ask its question again. Return the change."""
+        with self._editing():
+            if not seat.done:
+                return None
+            self._apply(seat.done[-1][0])
+            reverse, prompt = seat.done.pop()
+            self._show(seat, prompt)
+            return reverse
+
+    def add_batch(self, n: int, who: str, shown: Sequence[str]) -> int:
+        """Add up to ``n`` unanswered rows for a spreadsheet, and return how many."""
+        with self._editing():
+            evidence = self.evidence
+            questions = checks.suggest_round(
+                self.suggester,
+                evidence.added_to(self.besides),
+                checks_in(evidence.rows),
+                n,
+                open_pairs(evidence.rows),
+                self.checks_left,
+            )
+            if rows := [Row(q.first, q.second, BLANK, who, q.check) for q in questions]:
+                self.answers.add_questions(rows, shown)
+            return len(rows)
+
+    def close(self) -> None:
+        """Free the questions that are on screen, for others to be asked."""
+        with self._lock, self._sharing.locked():
+            self._sharing.release(self._holders)
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        with self._lock, self._sharing.locked():
+            self._refresh()
+            yield
+
+    def _refresh(self) -> None:
+        self.answers.refresh()
+        self.names.refresh()
+
+    def _apply(self, edit: Edit) -> None:
+        before = edit.reverse(self.names.labels).names
+        self.names.apply(edit.names)
+        try:
+            if edit.changes:
+                self.answers.apply(edit.changes)
+        except (OSError, ValueError):
+            self.names.apply(before)
+            raise
+
+    def _show(self, seat: Seat, prompt: Prompt | None) -> None:
+        seat.showing = prompt
+        if prompt:
+            self._holders.add(seat.key)
+            self._sharing.claim(seat.key, prompt.first)
+
+    def _count_drawn(self) -> int:
+        return len({question.first for question, _ in checks_in(self.evidence.rows)})
+
+    def _prompts(self, seat: Seat) -> Iterator[Prompt]:
+        """Yield what could be asked now, the most urgent first."""
+        plan, (rows, labels), left = self.plan, self.evidence, self.checks_left
+        for row in self.answers.rows:
+            is_mine = row.who.casefold() in ("", seat.who.casefold()) or not seat.who
+            if row.verdict == BLANK and is_mine and (row.check or left is None):
+                yield Prompt(row.first, row.second, row.check)
+
+        piles, asked, acts = plan.piles_under(labels), checks_in(rows), acts_in(rows)
+        are_apart = len(acts) >= _FIRST_PAIRS and any(row.verdict == DIFFERENT for row in rows)
+        has_piles = len(piles) > 1 and (are_apart or all(pile.name for pile in piles[:2]))
+        by_pile = seat.by_pile and has_piles
+        n_checks = sum(bool(row.check) for row in acts)
+        n_due = checks.count_due(plan.progress, len(acts), n_checks) if left is None else left
+        drawn = {question.first for question, _ in asked}
+        fresh = [item for item in plan.drawn if item not in drawn] if n_due else []
+        closed = {frozenset(row.pair) for row in rows}
+        for item in filter(plan.ranks.__contains__, checks.unfinished(asked) + fresh):
+            if by_pile and item not in drawn:
+                yield _pile_prompt(item, checks.CHECK, plan, piles)
+            elif question := checks.next_check(
+                item, (plan.progress.members[k] for k in plan.ranks[item]), asked, closed
+            ):
+                yield Prompt(*question)
+        if left is not None:
+            return
+
+        settled = {row.first for row in set(rows).difference(plan.evidence.rows)}
+        for item in plan.items if by_pile else ():
+            if item not in settled:
+                yield _pile_prompt(item, checks.CHOSEN, plan, piles)
+        for pair in plan.pairs if not (by_pile and plan.items) else ():
+            if pair[0] not in settled and frozenset(pair) not in closed:
+                yield Prompt(*pair)
+
+
+def _pile_prompt(item: int, check: str, plan: Plan, piles: list[Pile]) -> Prompt:
+    """Offer an item's likeliest piles, and the newest, which the plan couldn't rank."""
+    likeliest, begun = plan.ranks[item].tolist(), range(len(plan.piles), len(piles))[-2:]
+    order = [*likeliest[: _N_CHOICES - len(begun)], *begun, *likeliest]
+    members = (next((i for i in piles[k].members if i != item), item) for k in order)
+    choices = tuple(islice((i for i in dict.fromkeys(members) if i != item), _N_CHOICES))
+    return Prompt(item, choices[0], check, choices)

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sulearn.tabular.output import keep_as_text
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.output import keep_as_text, open_output
+from sulearn.tabular.replacing import check_closed
 from sulearn.tabular.spelling import name_key
 
 HEADER = ("first", "second", "same")
@@ -16,6 +18,32 @@ Rows = list[list[str]]
 
 def has_contents(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
+
+
+def new_dialect(path: Path, options: ReadOptions) -> tuple[str, str]:
+    """Return the encoding and the separator for a text file that is yet to be made."""
+    usual = "\t" if path.suffix.lower() == ".tsv" else ","
+    return options.encoding or "utf-8", options.separator or usual
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Return what changes whenever a file does."""
+    if not path.exists():
+        return ()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def save(data: bytes, path: Path, seen: tuple[int, ...] | None) -> tuple[int, ...]:
+    """Replace a file that still has the stamp ``seen``, and return its new one."""
+    with open_output(path) as file:
+        file.write(data)
+        check_closed(path)
+        if stamp(path) != seen:
+            raise ValueError(
+                f"Another program has changed {path}, so it was left as it is. Try again."
+            )
+    return stamp(path)
 
 
 def find_header(rows: Iterable[list[str]]) -> int | None:
@@ -35,9 +63,20 @@ def put(rows: Rows, row: int, cells: Mapping[int, str]) -> None:
 class TextSheet:
     """A CSV or TSV file. Rows that aren't written to keep their own spelling and quotes."""
 
-    def __init__(self, path: Path, encoding: str, separator: str) -> None:
-        self._encoding, self._separator = encoding, separator
-        text = path.read_bytes().decode(encoding) if has_contents(path) else separator.join(HEADER)
+    def __init__(
+        self,
+        path: Path,
+        encoding: str,
+        separator: str,
+        header: Iterable[str] = HEADER,
+        quotes_all: bool = False,
+    ) -> None:
+        self._encoding, self._separator, self._quotes_all = encoding, separator, quotes_all
+        text = (
+            path.read_bytes().decode(encoding)
+            if has_contents(path)
+            else separator.join(map(self._quoted, header))
+        )
         self._mark = "\ufeff" * text.startswith("\ufeff")
         self._newline = "\r\n" if "\r\n" in text else "\n"
         lines = io.StringIO(text.removeprefix(self._mark), newline="").readlines()
@@ -62,17 +101,23 @@ class TextSheet:
         put(self.rows, row, {column: keep_as_text(text) for column, text in cells.items()})
         self._typed[row] = self._separator.join(map(self._quoted, self.rows[row]))
 
+    def clear(self, row: int) -> None:
+        """Leave a row out of the file. The others keep their numbers."""
+        self.rows[row] = []
+        del self._typed[row]
+
     def as_bytes(self) -> bytes:
         rows = self.rows[: max(i for i, cells in enumerate(self.rows) if any(cells)) + 1]
         width = max(map(len, rows))
         lines = (
             self._typed[i] + self._separator * (width - len(cells) if len(cells) > 1 else 0)
             for i, cells in enumerate(rows)
+            if i in self._typed
         )
         text = self._mark + "".join(line + self._newline for line in lines)
         return text.encode(self._encoding, errors="replace")
 
-    @staticmethod
-    def _quoted(text: str) -> str:
+    def _quoted(self, text: str) -> str:
         # Any separator is quoted, since a spreadsheet in another locale would split a;=1+1.
-        return '"' + text.replace('"', '""') + '"' if re.search('[",;|\t\r\n]', text) else text
+        needs_quotes = self._quotes_all or re.search('[",;|\t\r\n]', text)
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text

@@ -1,6 +1,5 @@
 """Ask in a terminal: one screen and one key for each question."""
 
-import asyncio
 import os
 import textwrap
 from collections.abc import Callable, Sequence
@@ -14,13 +13,15 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.output import ColorDepth
 
-from sulearn.app.asking.answers_file import Pair
-from sulearn.app.asking.interview import Interview
+from sulearn.app.asking.background import Background
+from sulearn.app.asking.interview import Interview, Seat
 from sulearn.app.asking.keys import Action, Keys, TakeBack
-from sulearn.app.asking.progress import count_classes, describe_change, describe_classes
+from sulearn.app.asking.progress import advise, count_classes, describe_accuracy, describe_classes
+from sulearn.app.asking.rows import Pair
 from sulearn.app.asking.screen import fit_line, picture_lines, printable, record_lines
 from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import Items
+from sulearn.tabular.spelling import count
 
 _KEYS = "[s] same   [d] different   [k] skip   [u] undo   [q] stop"
 _VERDICTS = {"same": SAME, "different": DIFFERENT, "skip": UNSURE}
@@ -32,15 +33,17 @@ _FRAME_LINES = 5  # the question, a gap, the heading, the rule and the keys
 class Terminal:
     """Shows an interview's questions until the person stops, or none is left."""
 
-    def __init__(self, interview: Interview, items: Items, shown: Sequence[str]) -> None:
+    def __init__(self, interview: Interview, items: Items, shown: Sequence[str], who: str) -> None:
         self._interview, self._items, self._shown = interview, items, list(shown)
+        self._seat, self._verdicts = Seat(who), list[int]()
+        self._background = Background(interview, self._on_news)
+        self.is_over = False
         self._records = lru_cache(maxsize=1)(self._lay_out_records)
         self._top = self._height = 0  # the records' lines that are in view
         self._last_action, self._is_seen = "", False
         self._keys = Keys(self._do)
         self._pictures = [name for name in shown if name in items.pictures][:1]
         self._thumbnails = lru_cache(maxsize=1)(self._lay_out_pictures)
-        self._changed = asyncio.Event()
         self._app: Application[None] = Application(
             Layout(Window(FormattedTextControl(self._draw), always_hide_cursor=True)),
             key_bindings=self._bind_keys(),
@@ -49,11 +52,10 @@ class Terminal:
         )
 
     def run(self) -> None:
-        def start_planning() -> None:
-            self._app.create_background_task(self._plan_ahead())
-
-        if not self._interview.is_over:
-            self._app.run(pre_run=start_planning)
+        self._fetch_question()
+        if not self.is_over:
+            with self._background:
+                self._app.run()
 
     def _bind_keys(self) -> KeyBindings:
         actions: list[tuple[Sequence[str], Callable[[], None]]] = [
@@ -77,24 +79,28 @@ class Terminal:
 
         return bindings
 
-    def _act(self, action: Callable[[], None], _: KeyPressEvent) -> None:
+    def _act(self, action: Callable[[], None], _: KeyPressEvent | None = None) -> None:
         # Left alone, an error would only be printed, and the questions would go on unsaved.
         try:
             action()
         except Exception as error:
             self._stop(error)
 
-    async def _plan_ahead(self) -> None:
-        try:
-            while not self._interview.is_over:
-                await self._changed.wait()
-                self._changed.clear()
-                self._interview.adopt(await asyncio.to_thread(self._interview.planner()))
-                self._app.invalidate()
-        except Exception as error:
-            self._stop(error)
-        else:
+    def _on_news(self) -> None:
+        if loop := self._app.loop:  # this is another thread
+            loop.call_soon_threadsafe(self._act, self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self._background.failure:
+            raise self._background.failure
+        self._fetch_question()
+        if self.is_over:
             self._stop()
+        self._app.invalidate()
+
+    def _fetch_question(self) -> None:
+        if not self._interview.question(self._seat):
+            self.is_over = self._interview.is_over(self._seat)
 
     def _stop(self, error: Exception | None = None) -> None:
         if self._app.is_done:
@@ -119,18 +125,23 @@ class Terminal:
             self._last_action = f"{word!r} is no answer, so nothing was saved."
 
     def _answer(self, verdict: int) -> bool:
-        if pair := self._interview.answer(verdict):
-            self._move_on(f"Saved {self._name(pair)}: {_SAVED_AS[verdict]}.")
-        return pair is not None
+        if prompt := self._seat.showing:
+            self._interview.act(self._seat, lambda acts: acts.answer(prompt, verdict), prompt)
+            self._verdicts.append(verdict)
+            self._move_on(f"Saved {self._name(prompt[:2])}: {_SAVED_AS[verdict]}.")
+        return prompt is not None
 
     def _undo(self) -> int | None:
-        pair, verdict = self._interview.undo() or (None, None)
-        self._move_on(f"Took back {self._name(pair)}." if pair else "Nothing to undo.")
-        return verdict
+        if self._interview.undo(self._seat) and (prompt := self._seat.showing):
+            self._move_on(f"Took back {self._name(prompt[:2])}.")
+            return self._verdicts.pop()
+        self._last_action = "Nothing to undo."
+        return None
 
     def _move_on(self, action: str) -> None:
         self._last_action, self._top, self._is_seen = action, 0, False
-        self._changed.set()
+        self._fetch_question()
+        self._background.nudge()
 
     def _name(self, pair: Pair) -> str:
         return " and ".join(printable(self._items.index.ids[position]) for position in pair)
@@ -160,21 +171,31 @@ class Terminal:
         )
 
     def _footer(self, width: int) -> list[str]:
-        plan = self._interview.plan
+        piles, measured = self._interview.piles, self._background.measured
         # Unbreakable spaces keep each class's phrase on one line.
         phrases = [
-            p.replace(" ", "\xa0") for p in describe_classes(plan.now, self._items.index.ids)
+            fit_line(phrase, width // 3).replace(" ", "\xa0")
+            for phrase in describe_classes(piles, self._items.index.ids)
         ]
-        classes = count_classes(plan.now) + (f": {', '.join(phrases)}" if phrases else ".")
-        lines = textwrap.wrap(classes, width, max_lines=3, placeholder=" …")
-        change = describe_change(plan.now, plan.earlier, self._interview.n_answers)
+        classes = count_classes(piles) + (f": {', '.join(phrases)}" if phrases else ".")
+        lines = textwrap.wrap(classes, width, max_lines=2, placeholder=" …")
         typing = self._keys.word and f"Typing: {self._keys.word}   (Enter to finish)"
-        return [typing or self._last_action, *(line.replace("\xa0", " ") for line in lines), change]
+        left = self._interview.checks_left
+        return [
+            typing or self._last_action,
+            *(line.replace("\xa0", " ") for line in lines),
+            describe_accuracy(measured),
+            advise(measured, piles, self._interview.evidence).text
+            if left is None
+            else f"{count(left, 'more item')} to check.",
+        ]
 
     def _draw(self) -> StyleAndTextTuples:
         n_rows, width = self._app.output.get_size()
         footer = self._footer(width)
-        question, room = self._interview.question, max(n_rows - _FRAME_LINES - len(footer), 2)
+        question = self._seat.showing[:2] if self._seat.showing else None
+        room = max(n_rows - _FRAME_LINES - len(footer), 2)
+        number = 1 + sum(row.is_answer for row in self._interview.answers.rows)
         self._is_seen = question is not None
         has_text = len(self._shown) > len(self._pictures)
         pictures = self._thumbnails(question, width, room * 2 // 3 if has_text else room)
@@ -185,7 +206,7 @@ class Terminal:
         place = f"lines {self._top + 1} to {self._top + len(visible)} of {len(body)}"
         rule = f"── {place}; scroll with ↑ ↓ PgUp PgDn " if len(body) > height else ""
         lines = [
-            ("bold", f"Question {self._interview.n_answers + 1}: are these two of the same kind?"),
+            ("bold", f"Question {number}: are these two of the same kind?"),
             ("", ""),
             ("bold underline", heading),
             *(("", line) for line in visible),

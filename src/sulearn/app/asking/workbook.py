@@ -74,6 +74,10 @@ class Worksheet:
                 self._fill(cell, text, is_heading=row == self._header)
                 self._widen(column, min(len(text) + 2, _WIDEST))
 
+    def clear(self, row: int) -> None:
+        """Empty a row."""
+        self.write(row, {column: "" for column, text in enumerate(self.rows[row]) if text})
+
     def show_picture(self, row: int, column: int, jpeg: bytes) -> None:
         """Put a thumbnail in a cell, under its text."""
         self._drawing = self._drawing or Drawing(self._package, self._part)

@@ -93,6 +93,8 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
             commands["fit"].error("give what you know with --pairs, --groups or --labels")
         if parsed.answer or parsed.pair_columns:
             commands["fit"].error("--answer and --pair-columns name columns of --pairs")
+    if parsed.command == "ask" and not parsed.browser and (parsed.host or parsed.port is not None):
+        commands["ask"].error("--host and --port go with --browser")
     return parsed
 
 
@@ -196,8 +198,16 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
 def _add_ask(parser: argparse.ArgumentParser) -> None:
     _add_items(parser)
     add = parser.add_argument
-    add("--pairs", type=Path, required=True, metavar="ANSWERS", help="the table to make or extend")
-    add("--batch", type=partial(_whole, 1), metavar="N", help="add N unanswered rows, and exit")
+    add("--pairs", type=Path, action="append", required=True, metavar="ANSWERS",
+        help="the table to make or extend; any given before it are only read")  # fmt: skip
+    way = parser.add_mutually_exclusive_group().add_argument
+    way("--batch", type=partial(_whole, 1), metavar="N", help="add N unanswered rows, and exit")
+    way("--browser", action="store_true", help="ask on a page, where piles can be seen and named")
+    add("--port", type=_port, metavar="N", help="the page's port (default: 8642; 0 for any)")
+    add("--host", metavar="ADDRESS", help="where it listens (default: 127.0.0.1, for you alone)")
+    add("--who", type=_name, default="", metavar="NAME", help="who answers, to save with each")
+    add("--check", type=partial(_whole, 1), metavar="N", dest="n_checks",
+        help="only place N more items drawn at random, to measure the accuracy")  # fmt: skip
     add(
         "--show",
         metavar="COLUMN",
@@ -273,6 +283,16 @@ def _whole(least: int, text: str) -> int:
     if not (text.isdecimal() and int(text) >= least):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
     return int(text)
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port, from 0 to 65535")
+    return int(text)
+
+
+def _name(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _share(text: str) -> float:

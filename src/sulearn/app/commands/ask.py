@@ -1,63 +1,112 @@
-"""``sulearn ask``: put the most useful questions to a person, in a terminal or in a file."""
+"""``sulearn ask``: put the most useful questions to people, in a terminal, a file or a browser."""
 
 import argparse
+import re
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from sulearn.app.asking.answers_file import AnswersFile
 from sulearn.app.asking.interview import Interview
-from sulearn.app.asking.progress import RECENT, count_classes, describe_change, describe_classes
+from sulearn.app.asking.names_file import NamesFile, names_path
+from sulearn.app.asking.progress import (
+    advise,
+    count_classes,
+    describe_accuracy,
+    describe_classes,
+    measure,
+)
+from sulearn.app.asking.rows import rows_of
 from sulearn.app.commands.arguments import pairs_options, spell_command
 from sulearn.app.commands.inputs import build_encoder, load_items, load_known
 from sulearn.features.progress import showing_progress
 from sulearn.questions.suggest import Suggester
-from sulearn.supervision import Supervision
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE
+from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
 from sulearn.tabular.items import Items
 from sulearn.tabular.record_values import telling_columns
 from sulearn.tabular.replacing import check_output
 from sulearn.tabular.spelling import count
 
+_LISTED_CLASSES = 12
+
 
 def run(arguments: argparse.Namespace) -> None:
     """Extend the answers file, then say what it shows so far."""
-    if arguments.batch is None and not (sys.stdin.isatty() and sys.stdout.isatty()):
+    has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if not (arguments.batch or arguments.browser or has_terminal):
         raise ValueError(
-            "There is no terminal to ask in. To write questions to the file, add --batch 20."
+            "There is no terminal to ask in. To write questions to the file, add --batch 20, or "
+            "to answer them on a page, --browser."
         )
-    inputs = [path for path in (arguments.items, arguments.groups, arguments.labels) if path]
-    check_output(arguments.pairs, "answers", inputs, overwrite=True)
+    if arguments.browser:
+        from sulearn.app.browser.server import listen, serve
+
+        with listen(arguments.host, arguments.port) as listener:  # before the slow steps
+            interview, items, shown = open_interview(arguments)
+            fit = partial(_fit_command, arguments, interview.names.path)
+            serve(listener, interview, items, shown, arguments.who, fit)
+    else:
+        interview, items, shown = open_interview(arguments)
+        (_add_batch if arguments.batch else _ask_in_terminal)(interview, items, shown, arguments)
+    print(_summary(interview, items, arguments))
+
+
+def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, list[str]]:
+    """Read the files; return the interview, the items, and the columns to show."""
+    *others, path = arguments.pairs
+    inputs = [arguments.items, *arguments.more_items, *others, arguments.groups, arguments.labels]
+    check_output(path, "answers", inputs, overwrite=True)
+    options, skips = pairs_options(arguments), arguments.skip_unknown
     with showing_progress():
         items = load_items(arguments)
         shown = _shown_columns(items, arguments.show)
-        besides = load_known(arguments, items, pairs=[]).supervision
-        answers = AnswersFile(
-            arguments.pairs, items, pairs_options(arguments), arguments.skip_unknown
-        )
+        if arguments.labels:
+            arguments.labels.stat()  # one that was asked for must be there
+        groups = argparse.Namespace(**vars(arguments) | {"labels": None})
+        besides = load_known(groups, items, pairs=[]).supervision
+        elsewhere = [
+            row
+            for other in dict.fromkeys(map(Path.resolve, others))
+            for row in rows_of(read_answers(other, items, options, skip_unknown=skips))
+        ]
+        answers = AnswersFile(path, items, options, skips)
+        labels_options = replace(options, sheet=arguments.labels_sheet)
+        names = NamesFile(arguments.labels or names_path(path), items, labels_options, skips)
         encoder = build_encoder(arguments, items)
+        learned = {column.name for column in encoder.columns_}
+        answers.recorded = telling_columns(items, [name for name in shown if name in learned])
         suggester = Suggester(items.frame, encoder=encoder)
-    learned = {column.name for column in encoder.columns_}
-    answers.recorded = telling_columns(items, [name for name in shown if name in learned])
+        interview = Interview(
+            answers, names, suggester, besides, elsewhere, arguments.n_checks, arguments.browser
+        )
+    if arguments.n_checks and not interview.piles:
+        raise ValueError("There are no classes to check yet. First answer without --check.")
+    return interview, items, shown
 
-    if arguments.batch is None:
-        from sulearn.app.asking.terminal import Terminal
 
-        interview = Interview(answers, suggester, besides)
-        Terminal(interview, items, shown).run()
-        if interview.is_over:
-            print("No pair is left to ask about.")
-    else:
-        avoid = answers.having(UNSURE, BLANK)
-        pairs = suggester.suggest(answers.known(besides), arguments.batch, avoid)
-        if not len(pairs):
-            raise ValueError(f"No pair is left to ask about: {answers.path} lists them all.")
-        answers.add_questions(pairs, shown)
-        print(f"Added {count(len(pairs), 'question')} to {answers.path}.")
-        if set(shown).intersection(items.pictures) and answers.path.suffix.lower() != ".xlsx":
-            print("It has only the pictures' names. An .xlsx file would show the pictures.")
-    print(_summary(answers, suggester, besides, items, _fit_command(arguments)))
+def _ask_in_terminal(
+    interview: Interview, items: Items, shown: list[str], arguments: argparse.Namespace
+) -> None:
+    from sulearn.app.asking.terminal import Terminal
+
+    terminal = Terminal(interview, items, shown, arguments.who)
+    terminal.run()
+    if terminal.is_over:
+        print("The checks are done." if arguments.n_checks else "No pair is left to ask about.")
+
+
+def _add_batch(
+    interview: Interview, items: Items, shown: list[str], arguments: argparse.Namespace
+) -> None:
+    path = interview.answers.path
+    if not (n_added := interview.add_batch(arguments.batch, arguments.who, shown)):
+        raise ValueError(f"No pair is left to ask about: {path} lists them all.")
+    print(f"Added {count(n_added, 'question')} to {path}.")
+    if set(shown).intersection(items.pictures) and path.suffix.lower() != ".xlsx":
+        print("It has only the pictures' names. An .xlsx file would show the pictures.")
 
 
 def _shown_columns(items: Items, wanted: list[str]) -> list[str]:
@@ -70,34 +119,35 @@ def _shown_columns(items: Items, wanted: list[str]) -> list[str]:
     return names.drop([*vectors, *items.ignored], errors="ignore").tolist()
 
 
-def _fit_command(arguments: argparse.Namespace) -> str:
-    inputs = (arguments.items, arguments.pairs, arguments.groups, arguments.labels)
-    is_taken = Path("labels.csv").resolve() in [path.resolve() for path in inputs if path]
-    outputs = [
-        "--model",
-        "model.sulearn",
-        "--output",
-        "all-labels.csv" if is_taken else "labels.csv",
-    ]
-    return spell_command("fit", arguments, arguments.pairs, *outputs)
+def _fit_command(arguments: argparse.Namespace, names: Path, *outputs: str) -> str:
+    named = argparse.Namespace(**vars(arguments) | {"labels": names if names.exists() else None})
+    first, *others = arguments.pairs
+    more = (word for path in others for word in ("--pairs", re.sub("^-", "./-", str(path))))
+    return spell_command("fit", named, first, *more, *outputs)
 
 
-def _summary(
-    answers: AnswersFile, suggester: Suggester, besides: Supervision, items: Items, fit: str
-) -> str:
-    n_same, n_different, n_unsure, n_blank = map(
-        answers.verdicts.count, (SAME, DIFFERENT, UNSURE, BLANK)
-    )
+def _summary(interview: Interview, items: Items, arguments: argparse.Namespace) -> str:
+    verdicts = [row.verdict for row in interview.answers.rows]
+    n_same, n_different, n_unsure, n_blank = map(verdicts.count, (SAME, DIFFERENT, UNSURE, BLANK))
     lines = []
     if n_answers := n_same + n_different:
-        now, earlier = (suggester.progress(answers.known(besides, n)) for n in (0, RECENT))
+        interview.replan()
+        piles, evidence = interview.piles, interview.evidence
+        measured = measure(interview.suggester, interview.besides, evidence)
+        phrases = describe_classes(piles[:_LISTED_CLASSES], items.index.ids, n_members=3)
+        if rest := piles[_LISTED_CLASSES:]:
+            phrases.append(f"{sum(pile.share for pile in rest):.0%} in {len(rest)} more")
+        inputs = (arguments.items, *arguments.pairs, arguments.groups, arguments.labels)
+        is_taken = Path("labels.csv").resolve() in [path.resolve() for path in inputs if path]
+        outputs = ["--model", "model.sulearn", "--output", "all-" * is_taken + "labels.csv"]
         lines += [
-            f"{answers.path} holds {count(n_answers, 'answer')}: {n_same} same, {n_different} "
-            f"different{f', and {n_unsure} skipped besides' if n_unsure else ''}.",
-            f"{count_classes(now)}:",
-            *(f"  {phrase}" for phrase in describe_classes(now, items.index.ids, n_members=3)),
-            describe_change(now, earlier, n_answers),
-            f"To label the items: {fit}",
+            f"{interview.answers.path} holds {count(n_answers, 'answer')}: {n_same} same, "
+            f"{n_different} different{f', and {n_unsure} skipped besides' if n_unsure else ''}.",
+            f"{count_classes(piles)}:",
+            *(f"  {phrase}" for phrase in phrases),
+            describe_accuracy(measured),
+            advise(measured, piles, evidence).text,
+            f"To label the items: {_fit_command(arguments, interview.names.path, *outputs)}",
         ]
     if n_blank:
         lines.append(

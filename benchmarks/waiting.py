@@ -1,0 +1,89 @@
+"""How long a person waits for the next question in the browser, on a small and a large table.
+
+A simulated person answers twice a second, through the page's own requests, while the server plans
+and measures in the background. The wait runs from sending an act to having the next question, and
+is by the clock, so run this on an idle machine. The tables are synthetic: 20 numbers, 10 classes.
+"""
+
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+from sorting import open_table
+
+from sulearn.app.asking.background import Background
+from sulearn.app.asking.interview import Interview
+from sulearn.app.browser.cards import Cards
+from sulearn.app.browser.desk import Desk
+from sulearn.app.browser.fitting import Fitting
+from sulearn.app.browser.routes import build_app
+from sulearn.arrays import Labels
+from sulearn.tabular.answers import BLANK, DIFFERENT, SAME
+
+SIZES = ((1_500, 100), (100_000, 1_000))  # items, and answers before the timed ones
+N_TIMED, READING = 30, 0.5
+
+
+def answer_in_batches(interview: Interview, classes: Labels, n_answers: int) -> None:
+    for _ in range(10):
+        interview.add_batch(n_answers // 10, "", interview.answers.recorded)
+        blank = [row for row in interview.answers.rows if row.verdict == BLANK]
+        verdicts = [SAME if classes[r.first] == classes[r.second] else DIFFERENT for r in blank]
+        filled = (row._replace(verdict=v) for row, v in zip(blank, verdicts, strict=True))
+        interview.answers.apply(list(zip(blank, filled, strict=True)))
+
+
+def right_act(shown: dict, classes: Labels) -> dict:
+    own = classes[int(shown["first"])]
+    alike = [i for i in shown["choices"] or [shown["second"]] if classes[int(i)] == own]
+    if shown["choices"]:
+        return {"kind": "choose", "pile": alike[0]} if alike else {"kind": "unsure"}
+    return {"kind": "same" if alike else "different"}
+
+
+def waits(post: partial, by_pile: bool, classes: Labels) -> list[float]:
+    visit, seconds = {"seat": "", "who": "", "by_pile": by_pile}, []
+    question = post("/x/state", json=visit).json["question"]
+    for _ in range(N_TIMED):
+        time.sleep(READING)
+        act = right_act(question["shown"], classes) | {"shown": question["shown"]}
+        start = time.perf_counter()
+        question = post("/x/act", json=visit | {"act": act}).json["question"]
+        while not question:
+            time.sleep(0.15)  # as the page does
+            question = post("/x/state", json=visit).json["question"]
+        seconds.append(time.perf_counter() - start)
+    return seconds
+
+
+def time_table(n_items: int, n_answers: int) -> dict[str, float]:
+    """Return the waits in milliseconds."""
+    X, classes = make_classification(
+        n_items, 20, n_informative=8, n_classes=10, class_sep=2, random_state=0
+    )
+    with TemporaryDirectory() as folder:
+        interview, items, shown = open_table(pd.DataFrame(X).add_prefix("x"), Path(folder))
+        answer_in_batches(interview, classes, n_answers)
+        start = time.perf_counter()
+        interview.replan()
+        times = {"plan, unseen": time.perf_counter() - start}
+        with Background(interview) as background:
+            desk = Desk(interview, background, Cards(items, shown), "")
+            client = build_app(desk, Fitting(interview.answers.path, str), "x").test_client()
+            for way in ("pairs", "piles"):
+                seconds = waits(client.post, way == "piles", classes)
+                times |= {f"{way}, median": np.median(seconds), f"{way}, longest": max(seconds)}
+    return {name: 1000 * seconds for name, seconds in times.items()}
+
+
+def main() -> None:
+    table = pd.DataFrame({f"{n:,} items, {m:,} answers": time_table(n, m) for n, m in SIZES})
+    print(table.assign(ratio=table.iloc[:, 1] / table.iloc[:, 0]).round(1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""The piles' names, kept as the labels of their members, for ``sulearn fit --labels``."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sulearn.app.asking.sheets import TextSheet, has_contents, new_dialect, save, stamp
+from sulearn.tabular.answers import UNSURE_WORDS
+from sulearn.tabular.files import read_sheets
+from sulearn.tabular.items import Items
+from sulearn.tabular.known import read_known
+from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.spelling import category_key, name_key
+from sulearn.tabular.values import GAP_WORDS
+
+Names = Mapping[int, str | None]  # by the item's position; None for no name
+
+_LONGEST = 100
+
+
+def names_path(answers: Path) -> Path:
+    """Return where the names go if no labels were given."""
+    return answers.with_name(f"{answers.stem}-piles.csv")
+
+
+class NamesFile:
+    """A file of labels, which need not exist yet. It is edited in place, as the answers are."""
+
+    def __init__(
+        self, path: Path, items: Items, options: ReadOptions, skip_unknown: bool = False
+    ) -> None:
+        self.path, self._items, self._options = path, items, options
+        self._skip_unknown = skip_unknown
+        self.labels: dict[int, str] = {}
+        self._seen: tuple[int, ...] = ()
+        self._load()
+
+    def refresh(self) -> None:
+        """Read the file again, if it has changed."""
+        if stamp(self.path) != self._seen:
+            with warnings.catch_warnings(action="ignore"):  # they were shown at the start
+                self._load()
+
+    def as_saved(self, name: str) -> str:
+        """Return a typed name in any spelling that it has already, or refuse it."""
+        name = " ".join(name.split())
+        if len(name) > _LONGEST:
+            raise ValueError(f"A name can have at most {_LONGEST} characters. Shorten it.")
+        if (name and name.lower() in (*GAP_WORDS, *UNSURE_WORDS)) or name.startswith(
+            tuple("=+-@#'")
+        ):
+            raise ValueError(
+                f"In a spreadsheet, {name!r} would read as a gap or a formula. Choose another name."
+            )
+        return next(
+            (n for n in self.labels.values() if category_key(n) == category_key(name)), name
+        )
+
+    def apply(self, names: Names) -> None:
+        """Give some items these names, all or none."""
+        labels = {item: name for item, name in {**self.labels, **names}.items() if name}
+        if labels == self.labels:
+            return
+        sheet, id_column, name_column = self._open()
+        ids = ("".join(cells[id_column:][:1]).strip() for cells in sheet.rows[1:])
+        listed = self._items.index.find(list(ids)).tolist()
+        for line, item in enumerate(listed, start=1):
+            if name := names.get(item):
+                sheet.write(line, {name_column: name})
+            elif item in names:
+                sheet.clear(line)
+        for item in sorted(set(labels).intersection(names).difference(listed)):
+            cells = {id_column: self._items.index.ids[item], name_column: labels[item]}
+            sheet.write(len(sheet.rows), cells)
+        if labels or any(map(any, sheet.rows[1:])):
+            self._seen = save(sheet.as_bytes(), self.path, self._seen)
+        else:
+            self.path.unlink()  # fit refuses a file of labels that has none
+            self._seen = ()
+        self.labels = labels
+
+    def _load(self) -> None:
+        seen, options, labels = stamp(self.path), self._options, {}
+        if has_contents(self.path):
+            labels = read_known(
+                self._items,
+                labels=self.path,
+                options=options,
+                labels_sheet=options.sheet,
+                skip_unknown=self._skip_unknown,
+            ).supervision.labels
+        self.labels, self._seen = labels, seen
+
+    def _open(self) -> tuple[TextSheet, int, int]:
+        """Return the file, and where its ids and its names are."""
+        header = [key := self._items.id_column, "class" if name_key(key) == "label" else "label"]
+        if self.path.suffix.lower() in (".csv", ".tsv", ".txt"):
+            encoding, separator = new_dialect(self.path, self._options)
+            if has_contents(self.path):
+                (table,) = read_sheets(self.path, replace(self._options, sheet=None))
+                encoding, separator = table.encoding or encoding, table.separator or separator
+            # Without quotes, a file of two or three lines may leave its separator in doubt.
+            sheet = TextSheet(self.path, encoding, separator, header, quotes_all=True)
+            headings = list(map(name_key, sheet.rows[0]))
+            if len(headings) == 2 and name_key(key) in headings:
+                return sheet, (place := headings.index(name_key(key))), 1 - place
+        raise ValueError(
+            f"Names can't be added to {self.path}. Save it as a CSV file of two columns, with the "
+            f"first line {','.join(header)}, and give that to --labels."
+        )
