@@ -17,6 +17,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.errors import FitError, UnusableDataError
+from sulearn.pair_likelihood.propagation import components
 from sulearn.supervision import Supervision
 
 # Given what is known, the classes of some rows. Their names may differ from call to call.
@@ -34,7 +35,7 @@ _GAIN, _GAIN_DEVIATION = 0.1, 0.35  # of the labels over the labeller, where the
 # The odds that a class is part of a larger one: if it was never told apart from any class, if it
 # is tiny, and otherwise among a few classes. Each "different" between two multiplies them,
 # and two that were more often called the same are one at even odds.
-_UNTOLD, _TINY, _FEW, _PER_ANSWER = 1.0, 1.5, 1.0, 0.35
+_UNTOLD, _TINY, _FEW, _PER_ANSWER = 1.0, 1.5, 1.0, 0.15
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,10 @@ def measure_accuracy(
 
     items = np.array(sorted(evidence))
     right = _draw_accuracies(np.array([evidence[i] for i in items]), items / len(known), rng)
-    # The labels of items that have answers are right more often than held-out ones.
-    placed = len(np.unique(np.r_[known.links().ravel(), labelled])) / len(known)
-    right += placed * rng.uniform(0.5, 1, _N_DRAWS) * (1 - right)
+    # An item that answers tie to many others is right more often than a held-out one.
+    webs = components(known.links(), len(known))
+    placed = len(np.union1d(np.flatnonzero(np.bincount(webs)[webs] > _ANCHOR), labelled))
+    right += placed / len(known) * rng.uniform(0.5, 1, _N_DRAWS) * (1 - right)
     differing = 1 - agreement(own[in_sample], judged[in_sample])
     right = np.clip(right + differing * rng.normal(_GAIN, _GAIN_DEVIATION, _N_DRAWS), 0, 1)
 
@@ -217,5 +219,5 @@ def _split_odds(shares: Vector, pairs: Indices, same: np.ndarray, named: Indices
     called_one, votes = np.sum(is_larger & (votes < 0), axis=1), votes.clip(0)
     still_open = np.sum(is_larger * _PER_ANSWER**votes, axis=1) / order.clip(1)
     is_tiny = np.clip(1 - shares * n_classes / 0.6, 0, 1)
-    untold = _UNTOLD * _PER_ANSWER ** (2 * votes.sum(axis=1))
+    untold = _UNTOLD * _PER_ANSWER ** votes.sum(axis=1)
     return called_one + still_open * (untold + _TINY * is_tiny + _FEW * still_open / n_classes)

@@ -52,7 +52,7 @@ def reasons(fit: Fit) -> Iterator[str]:
         yield "Only items drawn at random can show how many labels are right, and none has been."
         return
     if accuracy.maybe_split >= _WORTH_SAYING:
-        yield "Some classes have never been compared with each other, and may be one."
+        yield "Some classes may be one: no answer tells them apart, or answers join them."
     elif found.verdict == "unchecked":
         yield "Too few items have been drawn at random to tell."
     if found.is_good and accuracy.low <= found.largest_share:
