@@ -122,6 +122,9 @@ def measure_accuracy(
     drawn_rows, partners = rows.searchsorted(checks.same).T
     classes[drawn_rows] = classes[partners]  # whatever their labels, that is where they were put
     answered, are_same = known.answers()
+    # An item that only its columns put in a class says little about that class.
+    is_tied = np.isin(answered, np.r_[known.links().ravel(), labelled]).all(axis=1)
+    answered, are_same = answered[is_tied], are_same[is_tied]
     named = np.unique(classes[rows.searchsorted(labelled)])
     odds = _split_odds(shares, classes[rows.searchsorted(answered)], are_same, named)
     # Splits come together, as when every class is cut by one column.
