@@ -30,6 +30,7 @@ def time_table(folder: Path, n_rows: int) -> dict[tuple[str, str], float]:
     same = np.equal(*larger[pairs.T])
     answers = pd.DataFrame(pairs, columns=["first", "second"]).assign(same=same)
     answers.to_csv(folder / "pairs.csv", index=False)
+    measure(folder, *SULEARN, *FIT.split())  # the first fit after installing also compiles
     seconds = {
         ("shell", name): measure(folder, *SULEARN, *command.split())[0]
         for name, command in COMMANDS.items()

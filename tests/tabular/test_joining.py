@@ -34,6 +34,7 @@ def test_columns_match_by_name_and_a_repeated_row_counts_once(write, tmp_path, n
         ("id,size,note\n009,1,c\n", "lacks columns that .* has: 'shade'"),
         ("id,size,shade,note\n008,9,pale,b\n", "different values under the same ids: '008'"),
         ("id,size,shade,note\n009,1,pale,b\n009,2,pale,b\n", "new.csv repeats ids"),
+        ("id,size,shade,note\nc,1,,\nd,2,,\ne,4,,\nTotal,7,,\n", "row 5 .*holds the totals"),
     ],
 )
 def test_files_that_do_not_go_together_are_refused(write, new, message):

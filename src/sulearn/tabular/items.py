@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -113,9 +114,11 @@ def read_items(
         typed.frame[name] = read_paths(table, table.position(name), path)
     for name in [name for name, unit in typed.units.items() if unit == _CLOCK]:
         typed.frame[name] = from_seconds(typed.frame[name].to_numpy())
-    totals = Totals()
-    totals.add(typed.frame)
-    totals.check(table, index.ids[-1])
+    ends = [0, *np.flatnonzero(np.diff(table.row_numbers) <= 0) + 1, len(table)]  # of the files
+    for start, end in dict.fromkeys([(0, len(table)), *pairwise(ends)]):
+        totals = Totals()
+        totals.add(typed.frame.iloc[start:end])
+        totals.check(table.take(np.array([end - 1])), index.ids[end - 1])
     prose = [name for name in prose if name in typed.frame]
     habits = reader.habits(table)
     return Items(id_column, index, *typed, prose, pictures, ignored, shown, habits, table)
