@@ -165,3 +165,12 @@ def test_many_short_columns_flow_into_panels():
     assert max(map(len, lines)) <= 80
     cells = re.findall(r"c(\d+) +│ (\d+)", " ".join(lines))
     assert sorted(cells) == sorted((str(j), str(j)) for j in range(45))
+
+
+def test_150_classes_leave_room_for_the_records(sit):
+    write_items(600)
+    names = "".join(f"p{i},the long name of kind number {i}\n" for i in range(150))
+    Path("q-piles.csv").write_text("id,label\n" + names)
+    sitting = sit()
+    sitting.question(after=r"size +│.*\[s\] same.*150 classes so far.*Accuracy.*Keep going")
+    assert sum(bool(line.strip()) for line in sitting.screen.display) <= 10

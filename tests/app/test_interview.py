@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from sulearn.app.asking import sheets
+from sulearn.app.asking.acts import Acts, Prompt
 from sulearn.app.asking.interview import Seat
 from sulearn.app.asking.names_file import NamesFile
 from sulearn.app.asking.plan import Evidence, Pile
@@ -17,7 +18,7 @@ from sulearn.app.asking.rows import Row
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.app.commands.ask import open_interview
 from sulearn.pair_likelihood.accuracy import agreement
-from sulearn.tabular.answers import DIFFERENT, SAME
+from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import read_items
 from sulearn.tabular.options import ReadOptions
 
@@ -193,6 +194,14 @@ def test_a_new_pile_is_offered_before_the_model_knows_of_it(sorted_piles):
     founder = respond(interview, seat, lie=True).first
     assert founder in interview.question(seat).choices
     assert interview.piles[-1].name == "pile 1"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "names"), [(DIFFERENT, {0: "pile 1", 9: "pile 1"}), (UNSURE, {})]
+)
+def test_a_chosen_pile_is_named_only_once_told_apart_from_its_rival(verdict, names):
+    acts = Acts("", Evidence([Row(0, 1, verdict)], {1: "tall"}), [Pile([0]), Pile([1], "tall")])
+    assert acts.choose(Prompt(9, 0, choices=(0, 1)), 0).names == names
 
 
 def test_an_act_that_is_sent_twice_counts_once(sorted_piles):

@@ -62,7 +62,8 @@ class Acts:
         names = self._relabel(prompt.first, pile.name)
         # A name makes the pile last, but also keeps it from ever being joined to another name.
         below = map(self._pile, prompt.choices[len(verdicts) :])
-        if not pile.name and all(self._are_told_apart(pile, p) for p in below if p.name):
+        rival = next((other for other in below if other.name), None)
+        if not pile.name and (not rival or self._between(DIFFERENT, pile.members, rival.members)):
             names = {**names, **dict.fromkeys((member, prompt.first), self._spare())}
         return self._adding(rows)._replace(names=names)
 
@@ -124,9 +125,6 @@ class Acts:
         how = f"was {WORDS[verdict]}, until corrected"
         rows = self._between(verdict, some, more)
         return [(row, row._replace(verdict=UNSURE, how=how)) for row in rows]
-
-    def _are_told_apart(self, pile: Pile, other: Pile) -> bool:
-        return bool(self._between(DIFFERENT, pile.members, other.members))
 
     def _between(self, verdict: int, some: Collection[int], more: Collection[int]) -> list[Row]:
         some, more = set(some), set(more)
