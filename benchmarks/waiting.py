@@ -2,7 +2,8 @@
 
 A simulated person answers twice a second, through the page's own requests, while the server plans
 and measures in the background. The wait runs from sending an act to having the next question, and
-is by the clock, so run this on an idle machine. The tables are synthetic: 20 numbers, 10 classes.
+is by the clock, so a busy machine lengthens it; its CPU time is given too. The tables are made up:
+20 numbers, and 10 classes.
 """
 
 import time
@@ -45,19 +46,20 @@ def right_act(shown: dict, classes: Labels) -> dict:
     return {"kind": "same" if alike else "different"}
 
 
-def waits(post: partial, by_pile: bool, classes: Labels) -> list[float]:
+def waits(post: partial, by_pile: bool, classes: Labels) -> np.ndarray:
+    """Return a row for each wait: its seconds by the clock, and of this thread's CPU."""
     visit, seconds = {"seat": "", "who": "", "by_pile": by_pile}, []
     question = post("/x/state", json=visit).json["question"]
     for _ in range(N_TIMED):
         time.sleep(READING)
         act = right_act(question["shown"], classes) | {"shown": question["shown"]}
-        start = time.perf_counter()
+        start = np.array([time.perf_counter(), time.thread_time()])
         question = post("/x/act", json=visit | {"act": act}).json["question"]
         while not question:
             time.sleep(0.15)  # as the page does
             question = post("/x/state", json=visit).json["question"]
-        seconds.append(time.perf_counter() - start)
-    return seconds
+        seconds.append([time.perf_counter(), time.thread_time()] - start)
+    return np.array(seconds)
 
 
 def time_table(n_items: int, n_answers: int) -> dict[str, float]:
@@ -75,14 +77,15 @@ def time_table(n_items: int, n_answers: int) -> dict[str, float]:
             desk = Desk(interview, background, Cards(items, shown), "")
             client = build_app(desk, Fitting(interview.answers.path, str), "x").test_client()
             for way in ("pairs", "piles"):
-                seconds = waits(client.post, way == "piles", classes)
+                seconds, cpu = waits(client.post, way == "piles", classes).T
                 times |= {f"{way}, median": np.median(seconds), f"{way}, longest": max(seconds)}
+                times[f"{way}, median CPU"] = np.median(cpu)
     return {name: 1000 * seconds for name, seconds in times.items()}
 
 
 def main() -> None:
     table = pd.DataFrame({f"{n:,} items, {m:,} answers": time_table(n, m) for n, m in SIZES})
-    print(table.assign(ratio=table.iloc[:, 1] / table.iloc[:, 0]).round(1))
+    print(table.assign(ratio=table.iloc[:, 1] / table.iloc[:, 0]).round(1).to_string())
 
 
 if __name__ == "__main__":

@@ -13,8 +13,7 @@ from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.spelling import count
 
-_FEWEST_CHECKS = 10
-_RELIABLE, _USEFUL, _ROUGH = 0.85, 0.7, 0.8  # as in a fit's verdict
+_FEWEST_CHECKS, _RELIABLE, _USEFUL, _ROUGH = 15, 0.85, 0.7, 0.8  # as in a fit's verdict
 _FEWEST_RECENT, _RECENT_SHARE = 30, 0.2  # of the answers
 _SETTLED = 0.02  # of the items
 
@@ -86,7 +85,7 @@ def advise(measured: Measurement, piles: Sequence[Pile], evidence: Evidence) -> 
     if measured.accuracy is None:
         return Advice(False, "Keep going: it is too early to tell.")
     low, high = measured.accuracy
-    if low >= _RELIABLE:
+    if low >= _RELIABLE and low > piles[0].share:  # or a guess would do as well
         return Advice(True, "You can stop: the labels look reliable, and no new class turns up.")
     if (moved := measured.moved) >= _SETTLED:
         return Advice(False, f"Keep going: recent answers changed {moved:.0%} of the labels.")

@@ -1,15 +1,31 @@
 """Let several commands extend one answers file at once, each with questions of its own."""
 
 import json
+import os
+import socket
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import time
+from typing import NamedTuple
 
+import psutil
 from filelock import FileLock, Timeout
 
 _PATIENCE = 30  # seconds to wait for another command's write
 _CLAIM_LASTS = 600  # seconds; by then its holder has walked away
+
+
+class _Claim(NamedTuple):
+    item: int
+    since: float
+    host: str
+    process: int
+
+    @property
+    def is_live(self) -> bool:
+        was_killed = self.host == socket.gethostname() and not psutil.pid_exists(self.process)
+        return time() - self.since < _CLAIM_LASTS and not was_killed
 
 
 class Sharing:
@@ -36,22 +52,24 @@ class Sharing:
 
     def claimed(self, but_by: str) -> set[int]:
         """Return the items that the others are being asked about."""
-        return {item for holder, (item, _) in self._read().items() if holder != but_by}
+        return {claim.item for holder, claim in self._read().items() if holder != but_by}
 
     def claim(self, holder: str, item: int) -> None:
-        self._write(self._read() | {holder: (item, time())})
+        self._write(
+            self._read() | {holder: _Claim(item, time(), socket.gethostname(), os.getpid())}
+        )
 
     def release(self, holders: Collection[str]) -> None:
         self._write({key: claim for key, claim in self._read().items() if key not in holders})
 
-    def _read(self) -> dict[str, tuple[int, float]]:
+    def _read(self) -> dict[str, _Claim]:
         try:
-            claims = json.loads(self._claims.read_bytes())
-        except (OSError, ValueError):
+            claims = {key: _Claim(*c) for key, c in json.loads(self._claims.read_bytes()).items()}
+        except (OSError, TypeError, ValueError):
             return {}
-        return {key: claim for key, claim in claims.items() if time() - claim[1] < _CLAIM_LASTS}
+        return {key: claim for key, claim in claims.items() if claim.is_live}
 
-    def _write(self, claims: dict[str, tuple[int, float]]) -> None:
+    def _write(self, claims: dict[str, _Claim]) -> None:
         with suppress(OSError):
             self._claims.unlink(missing_ok=True)  # it may be another user's
             if claims:
