@@ -234,10 +234,12 @@ def test_a_full_disk_saves_no_part_of_an_act_and_it_can_be_done_again(sorted_pil
 
 
 def test_names_go_into_the_labels_that_were_given_in_their_own_form():
-    Path("mine.csv").write_bytes("sort;id\r\nbleu pâle;p0\r\nrouge;p1\r\n".encode("utf-8-sig"))
+    Path("mine.csv").write_bytes(
+        "My piles;\r\nsort;id\r\nbleu pâle;p0\r\nrouge;p1\r\n".encode("utf-8-sig")
+    )
     interview = opened("--labels mine.csv")
     interview.act(Seat(), lambda acts: acts.name(1, "vert; foncé"))
-    expected = 'sort;id\r\nbleu pâle;p0\r\n"vert; foncé";"p1"\r\n'
+    expected = 'My piles;\r\nsort;id\r\nbleu pâle;p0\r\n"vert; foncé";"p1"\r\n'
     assert Path("mine.csv").read_bytes() == expected.encode("utf-8-sig")
     assert interview.names.as_saved(" Bleu  Pâle") == "bleu pâle"
     for name in ("=1+1", "N/A", "x" * 200):

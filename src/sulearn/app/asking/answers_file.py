@@ -129,7 +129,7 @@ class AnswersFile:
                 sheet.write(line, {column: WORDS[SAME]})
         if "how" in headings:
             hows = ("".join(sheet.rows[line][headings.index("how") :][:1]) for line in self._lines)
-            rows = [row._replace(how=how) for row, how in zip(rows, hows, strict=True)]
+            rows = [row._replace(how=how.strip()) for row, how in zip(rows, hows, strict=True)]
         self.rows, self._seen = rows, seen
 
     def _columns(self, names: Sequence[str]) -> list[int]:

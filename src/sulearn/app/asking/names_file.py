@@ -1,5 +1,6 @@
 """The piles' names, kept as the labels of their members, for ``sulearn fit --labels``."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -62,18 +63,20 @@ class NamesFile:
         labels = {item: name for item, name in {**self.labels, **names}.items() if name}
         if labels == self.labels:
             return
-        sheet, id_column, name_column = self._open()
-        ids = ("".join(cells[id_column:][:1]).strip() for cells in sheet.rows[1:])
+        sheet, top, id_column, name_column = self._open()
+        ids = ("".join(cells[id_column:][:1]).strip() for cells in sheet.rows[top + 1 :])
         listed = self._items.index.find(list(ids)).tolist()
-        for line, item in enumerate(listed, start=1):
+        for line, item in enumerate(listed, start=top + 1):
             if name := names.get(item):
                 sheet.write(line, {name_column: name})
+            elif item in names and sum(map(bool, sheet.rows[line])) > 2:  # it has a note
+                sheet.write(line, {name_column: ""})
             elif item in names:
                 sheet.clear(line)
         for item in sorted(set(labels).intersection(names).difference(listed)):
             cells = {id_column: self._items.index.ids[item], name_column: labels[item]}
             sheet.write(len(sheet.rows), cells)
-        if labels or any(map(any, sheet.rows[1:])):
+        if labels or sum(map(any, sheet.rows)) > 1:
             self._seen = save(sheet.as_bytes(), self.path, self._seen)
         else:
             self.path.unlink()  # fit refuses a file of labels that has none
@@ -92,8 +95,8 @@ class NamesFile:
             ).supervision.labels
         self.labels, self._seen = labels, seen
 
-    def _open(self) -> tuple[TextSheet, int, int]:
-        """Return the file, and where its ids and its names are."""
+    def _open(self) -> tuple[TextSheet, int, int, int]:
+        """Return the file, its header's row, and the columns of its ids and its names."""
         header = [key := self._items.id_column, "class" if name_key(key) == "label" else "label"]
         if self.path.suffix.lower() in (".csv", ".tsv", ".txt"):
             encoding, separator = new_dialect(self.path, self._options)
@@ -102,9 +105,12 @@ class NamesFile:
                 encoding, separator = table.encoding or encoding, table.separator or separator
             # Without quotes, a file of two or three lines may leave its separator in doubt.
             sheet = TextSheet(self.path, encoding, separator, header, quotes_all=True)
-            headings = list(map(name_key, sheet.rows[0]))
-            if len(headings) == 2 and name_key(key) in headings:
-                return sheet, (place := headings.index(name_key(key))), 1 - place
+            for top, cells in enumerate(sheet.rows):  # a title may stand above the header
+                places = {name_key(text): j for j, text in enumerate(cells) if text.strip()}
+                if (ids := places.pop(name_key(key), None)) is not None:
+                    named = [j for text, j in places.items() if re.search("class|label", text)]
+                    if len(columns := named or list(places.values())) == 1:
+                        return sheet, top, ids, columns[0]
         raise ValueError(
             f"Names can't be added to {self.path}. Save it as a CSV file of two columns, with the "
             f"first line {','.join(header)}, and give that to --labels."
