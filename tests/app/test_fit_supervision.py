@@ -86,7 +86,7 @@ def test_groups_teach_and_labels_name(sulearn, rng):
 
 def test_the_output_judges_an_item_by_its_pairs_too(sulearn):
     items = pd.read_csv("items.csv")
-    items.loc[0, ["x", "y"]] = 4.0, 0.0  # an oak that looks like an ash
+    items.loc[0, ["x", "y"]] = 5.5, 0.0  # an oak that looks like an ash
     items.to_csv("items.csv", index=False)
     with Path("pairs.csv").open("a") as pairs:
         pairs.writelines(f"t0,t{i}\n" for i in range(1, 5))

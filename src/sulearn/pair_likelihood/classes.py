@@ -19,7 +19,8 @@ from sulearn.pair_likelihood.ridge import ExactRidge, LandmarkRidge
 
 _PENALTY = 0.12
 _MOST_EXACT, _N_LANDMARKS = 2500, 1000
-_LOG_POWERS = (0.9, 1.4, 2.0)  # of the scores: the least, the first and the most
+_LOG_POWERS = (1.0, 1.4, 2.0)  # of the scores: the least, the first and the most
+_LEAST_POWER, _SUPPORT = 0.4, (5, 50)
 _NEW_SCORE = 0.75  # the score that a new class has, if every item so far has founded one
 _NOVELTY_DEVIATION, _POWER_DEVIATION = 1.6, 0.4
 _CLASS_COST = 3.0
@@ -96,7 +97,7 @@ class Sorter:
         self.geometry, self.graph, self.is_shown = geometry, graph, is_shown
         self._n_names = graph.labelled[:, 1].max(initial=-1) + 1
         pairs, alike = graph.signed_pairs()
-        self._n_alike = np.bincount(pairs[alike].ravel(), minlength=len(graph.rows)) / 2
+        self.n_alike = np.bincount(pairs[alike].ravel(), minlength=len(graph.rows)) / 2
         # Pairs that were gathered because they differ are bound to, however few the classes are.
         self._n_only_different = len(pairs) * (not alike.any() and not is_shown)
         # Where the answers show the classes, errors show as conflicts. Without those, a class that
@@ -104,6 +105,8 @@ class Sorter:
         webs = components(pairs[alike], len(graph.rows))
         n_conflicts = np.equal(*webs[pairs[~alike].T]).sum() + graph.tallies.all(axis=1).sum()
         self._most_error = 0.01 + _CONFLICT * n_conflicts / len(pairs) if is_shown else 1.0
+        self._is_random = not (is_shown or len(graph.links)) and alike.any()
+        self._implied = self._is_random * len(alike) / (alike.sum() + np.sqrt(alike.sum() + 1))
         rows, self._some = graph.rows, np.arange(len(graph.rows))
         if len(rows) > _MOST_EXACT:
             count = np.clip(5 * n_classes, _N_LANDMARKS, _MOST_EXACT)
@@ -118,7 +121,7 @@ class Sorter:
 
     def begin(self, start: Indices, fewest: int) -> Classes:
         """Start from each row's class, among too many."""
-        beliefs = np.eye(start.max() + 1, dtype=np.float32)[start]
+        beliefs = np.eye(max(start.max() + 1, fewest), dtype=np.float32)[start]
         same, different = self.graph.tallies.sum(axis=0)
         # Where few pairs are alike, few of the others can have been called so.
         rates = answers.USUAL_ERROR * np.array([1, min(1, 4 * (same + 1) / (same + different + 1))])
@@ -158,7 +161,9 @@ class Sorter:
         rates = np.minimum(rates, self._most_error)
 
         first, second = chances[graph.edges.T]
-        value = self._log_likelihood(classes, first, second, shares) - _CLASS_COST * len(classes)
+        value = self._log_likelihood(classes, first, second, shares) - _CLASS_COST * abs(
+            len(classes) - self._implied
+        )
         value -= self._optimism(chances).sum() + self._n_only_different * np.log(
             1.001 - shares @ shares
         )
@@ -182,8 +187,12 @@ class Sorter:
         )
         saved, shares = self._optimism(classes.chances), classes.beliefs.sum(axis=0)
         saved *= (3 / len(classes)) ** merging.CROWDING
-        log_odds += np.where(shares[:, None] < shares, saved[:, None], saved)  # the smaller one's
-        log_odds += self._prior.log_odds(classes.beliefs[self._some])
+        prior = self._prior.log_odds(classes.beliefs[self._some])
+        prior += np.where(shares[:, None] < shares, saved[:, None], saved)  # the smaller one's
+        if self._is_random and self._implied < 2.3:
+            prior += merging.SPURIOUS * np.sqrt(len(graph.answered)) * 3 / len(classes)
+        # With K classes, one random pair in K or more is alike. Only evidence may go below that.
+        log_odds += np.minimum(prior, -1) if len(classes) <= self._implied else prior
         if self._n_only_different:
             shares /= shares.sum()
             log_odds += (
@@ -198,7 +207,7 @@ class Sorter:
         won = np.bincount(self.sample_scores(classes).argmax(axis=1), minlength=len(classes))
         is_apart = logsumexp(self.twin_log_odds(classes), axis=1) < _APART
         support = np.where(is_apart & (classes.sizes > 1), np.inf, won / won.mean())
-        fewer = self._drop(classes, support, _STRAY, fewest)
+        fewer = self._drop(classes, support, _STRAY, max(fewest, int(self._implied)))
         return classes if len(fewer) == len(classes) else self.step(fewer, len(fewer))
 
     @cached_property
@@ -245,7 +254,10 @@ class Sorter:
 
         classes = replace(classes, novelty=_climb(lambda x: fit(novelty=x), classes.novelty, 0.5))
         log_power = _climb(lambda x: fit(log_power=x), classes.log_power, 0.1)
-        return replace(classes, log_power=float(np.clip(log_power, *_LOG_POWERS[::2])))
+        # Soft beliefs keep their classes only where many random answers hold them up.
+        support = np.log(1 + self._is_random * self.n_alike.sum() / len(classes))
+        least = np.interp(support, np.log(_SUPPORT), [_LOG_POWERS[0], _LEAST_POWER])
+        return replace(classes, log_power=float(np.clip(log_power, least, _LOG_POWERS[2])))
 
     def _log_likelihood(
         self, classes: Classes, first: Matrix, second: Matrix, shares: Vector
@@ -259,7 +271,7 @@ class Sorter:
         return float(on_links + np.sum(self.graph.tallies.T * np.log([yes, 1 - yes])))
 
     def _optimism(self, chances: Matrix) -> Vector:
-        flattery = merging.optimism(chances, self._ridge.leverage, self._n_alike @ chances)
+        flattery = merging.optimism(chances, self._ridge.leverage, self.n_alike @ chances)
         flattery += merging.COINCIDENCE * bool(len(self.graph.links))
         return flattery * (not self.is_shown)
 

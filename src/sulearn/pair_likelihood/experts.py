@@ -5,6 +5,7 @@ rows as if it had not seen them.
 """
 
 import numpy as np
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from sulearn.arrays import Features, Matrix, Vector
@@ -17,7 +18,7 @@ _ROWS_PER_CENTRE, _MOST_CENTRES = 2.5, 3000
 _REACH = 60  # the kernel falls to 1/e at about this neighbour
 _MOST_SHARPNESS = 8.0
 _PENALTY = 0.03
-_N_TREES, _ROWS_PER_LEAF, _MOST_TREE_ROWS = 32, 2, 20_000
+_N_TREES, _ROWS_PER_LEAF, _MOST_TREE_ROWS = 24, 2, 20_000
 
 
 def fit_near(
@@ -42,6 +43,7 @@ def fit_near(
     return NearScores(*parts, 1.0), log_score(ridge.left_out(beliefs))
 
 
+@config_context(skip_parameter_validation=True)
 def fit_forest(
     rows: Features, beliefs: Matrix, n_taught: int, n_judged: int, rng: np.random.Generator
 ) -> tuple[ForestScores, Matrix]:

@@ -169,7 +169,9 @@ def _has_enough_different(same: Indices, known: Supervision) -> bool:
     members, edges = np.unique(same, return_inverse=True)
     graph = sparse.coo_array((np.ones(len(same)), edges.reshape(-1, 2).T), (len(members),) * 2)
     n_webs = connected_components(graph, directed=False)[0]
-    return len(known.different) >= max(1, len(same) / 20, n_webs / 2)
+    # Chosen questions grow trees, and on easy data seldom meet a "different".
+    least = 1 if len(same) <= 1.2 * len(members) else len(same) / 20
+    return len(known.different) >= max(least, n_webs / 2)
 
 
 def _count(pairs: Indices, n_items: int) -> tuple[Indices, Indices]:

@@ -25,9 +25,9 @@ from sulearn.pair_likelihood.teaching import mix, teach
 
 SIGNIFICANCE = 0.05
 _FEWEST_OTHERS = 2000
-_N_STEPS, _N_STEPS_IF_HELD = 600, 200
+_N_STEPS, _N_STEPS_IF_HELD = 480, 200
 _N_CHAINS = 8  # for two classes and the usual 1,500 rows; larger problems get fewer
-_HOLD = 0.6  # the weight of the search's own log-chances, which flatter themselves
+_LEAST_HOLD, _ALIKE_TO_LET_GO = 0.25, 4
 _MOST_BASIS_ROWS, _MOST_TAUGHT = 15_000, 60_000
 
 
@@ -74,13 +74,13 @@ class Fitter:
             graph = Graph.of(facts, trust=classes.trust)
             features, logs = features[: graph.n_nodes], logs[:, : graph.n_nodes]
         hard = self.found.share_of_hard_items()
-        estimate = self._sample(basis, features, logs, graph, hard)
+        estimate = self._sample(basis, features, logs, graph, hard, p_value <= SIGNIFICANCE)
         if p_value > SIGNIFICANCE:
             estimate, p_value = self._without_agreement(estimate, p_value, features, graph)
 
         self.report("Fitting the model", 0.7)
         judge = Judge(Graph.of(facts.closed(), trust=classes.trust), estimate, hard)
-        model = self._to_model(basis, features, logs, judge, p_value <= SIGNIFICANCE)
+        model = self._to_model(basis, features, judge, p_value <= SIGNIFICANCE)
         if is_skewed:
             scores = model.scores(self.X[self.sample[:_FEWEST_OTHERS]]).T
             shift = np.log((shares := shares_among(scores, estimate.shares)) / estimate.shares)
@@ -89,20 +89,36 @@ class Fitter:
         graph = Graph.of(self.facts.closed(), trust=classes.trust)
         return Fitted(model, Judge(graph, estimate, hard), p_value)
 
+    @property
+    def _hold(self) -> float:
+        """The weight of the search's log-chances. It falls as the facts can stand by themselves."""
+        per_class = self.found.sorter.n_alike.sum() / len(self.found.classes)
+        return float(_LEAST_HOLD + (1 - _LEAST_HOLD) / (1 + per_class / _ALIKE_TO_LET_GO))
+
     def _sample(
-        self, basis: Basis, features: Matrix, logs: Matrix, graph: Graph, hard: float
+        self,
+        basis: Basis,
+        features: Matrix,
+        logs: Matrix,
+        graph: Graph,
+        hard: float,
+        has_signal: bool,
     ) -> Estimate:
         """Many classes are held in place by the search's chances, which the weights then correct.
 
         Two need no such help, and where signal is weak the search's own two are often noise. So
-        half of their chains start from it, and half from where partners agree, at various sizes.
+        at most half of their chains start from it, and the rest from where partners agree.
         """
         n_classes, is_held = len(logs), len(logs) > 2
         size = (n_classes - 1) * max(len(features), len(graph.edges) / 2)
         n_chains = int(np.clip(round(_N_CHAINS * 1500 / size), 1, _N_CHAINS))
-        is_fresh = (np.arange(n_chains) % 2 == 1) & (not is_held) & (not self.facts.names)
+        is_fresh = (
+            ((np.arange(n_chains) % 2 == 1) | (not has_signal))
+            & (not is_held)
+            & (not self.facts.names)
+        )
         weights = np.zeros((n_chains, n_classes, features.shape[1]), np.float32)
-        bias, offset = np.zeros((n_chains, n_classes)), _HOLD * is_held * logs
+        bias, offset = np.zeros((n_chains, n_classes)), is_held * self._hold * logs
         if not is_held:
             gram = features.T @ features + 0.02 * len(features) * np.eye(features.shape[1])
             bias[:] = logs.mean(axis=1)
@@ -113,7 +129,9 @@ class Fitter:
         likelihood = Likelihood(graph, n_classes, n_chains, self.pairing, hard)
         posterior = Posterior(features, basis, likelihood, offset)
         chances = softmax(offset + weights @ features.T + bias[:, :, None])
-        logits = nuisance.first_guess(graph, chances, is_fresh, self.found.classes.rates)
+        logits = nuisance.first_guess(
+            graph, chances, is_fresh, np.minimum(self.found.classes.rates, 0.15)
+        )
         return sample_posterior(
             posterior,
             np.array(list(map(posterior.position, weights, bias, logits))),
@@ -123,19 +141,17 @@ class Fitter:
         )
 
     def _to_model(
-        self, basis: Basis, features: Matrix, logs: Matrix, judge: Judge, has_signal: bool
+        self, basis: Basis, features: Matrix, judge: Judge, has_signal: bool
     ) -> PairModel:
         """Judge the pool and the nodes by the posterior, and teach that to the stored model."""
         graph, estimate, geometry = judge.graph, judge.estimate, self.found.sorter.geometry
-        # Mean weights are bolder than mean probabilities, the more so the less the facts say.
-        is_held = len(logs) > 2
-        parts = [estimate.weights @ features.T, logs][: 1 + is_held]
-        slopes, bias = mix(parts, estimate.probabilities)
         rows = np.r_[graph.rows, geometry.pool[~np.isin(geometry.pool, graph.rows)]]
         by_posterior = estimate.weights @ self._features(basis, rows).T
-        scores = slopes[0] * by_posterior + bias[:, None]
-        if is_held:
-            scores += slopes[1] * self._log_chances(rows)
+        if len(estimate.weights) > 2:
+            scores = by_posterior + self._hold * self._log_chances(rows) + estimate.bias[:, None]
+        else:  # mean weights are bolder than mean probabilities, the more so the less the facts say
+            slope, shift = mix([estimate.weights @ features.T], estimate.probabilities)
+            scores = slope * by_posterior + shift[:, None]
         beliefs = softmax(scores).T.astype(np.float32)
         named = np.arange(len(self.facts.names))
         if has_signal:  # without it, the experts could only learn the facts by heart

@@ -21,6 +21,7 @@ _WIDE = 80  # columns, from which on the fainter half of the components is mostl
 _DENOISING = 2.5
 _SHARPNESS = 1.5  # of the Gaussian kernel, over the mean squared distance
 _N_NEIGHBOURS, _N_WALKS = 10, 150
+_CURVE = 2.0  # over the effective number of dimensions: the radius² under which space stays flat
 _STAY = 0.97  # the chance that a walk goes on
 _SHRINKAGE = 0.05
 _CHUNK_ROWS = 4096
@@ -165,6 +166,9 @@ def _walk(points: Matrix) -> Matrix:
 
 def _neighbours(points: Matrix) -> Indices:
     """Return each point's nearest, itself among them: exactly for few, else by a search graph."""
+    # In many dimensions a row's length is mostly noise, and short rows would be everyone's nearest.
+    spectrum = points.var(axis=0)
+    points = points / np.sqrt(np.vecdot(points, points) + _CURVE * spectrum @ spectrum)[:, None]
     count = 1 + min(_N_NEIGHBOURS, len(points) // 10 + 1)
     if len(points) <= 2 * SAMPLE_SIZE:
         return nearest(points, points, count)

@@ -14,6 +14,7 @@ _NEAR_TWINS = 30.0  # over K, the odds if they lie on top of each other
 _NEAR_CLUSTERS, _NEAR_CLASSES, _STEEPNESS = 0.57, 0.74, 11.5
 _FREEDOM, _LUCK = 1.5, 3.0  # nats
 CROWDING = 0.4  # among many classes, the others take up most of the freedom that one gives back
+SPURIOUS = 1.0
 COINCIDENCE = 4.0  # the nats that some small cluster or other gains from links that fell in it
 _BATCH = 0.2  # the share of the classes that may merge between two steps
 

@@ -30,7 +30,7 @@ _COLUMN_PRIOR = (0.0, 1.7)
 _TILT_PRIOR = (0.2, 0.35)
 _TILTED = (basis.COMPONENTS, basis.WIDE_KERNEL, basis.NARROW_KERNEL, basis.CLUSTERS)
 # The standard deviation of the log of the ratio between two classes' sizes.
-_BALANCE_PRIOR = 2.0
+_BALANCE_PRIOR, _BALANCE_PRIOR_IF_HELD = 2.0, 0.3
 # A rough figure for the likelihood's curvature in one row's score. It only sets step sizes.
 _ROW_CURVATURE = 0.05
 _HEADROOM = 4.0
@@ -40,6 +40,7 @@ class Draw(NamedTuple):
     """The parameters at one position of each chain, and the log density's gradient there."""
 
     weights: Matrix  # (n_chains, n_classes - 1, n_features), less most of their random spread
+    bias: Matrix
     sharpness: Vector
     logits: Matrix
     at: Evaluation
@@ -65,7 +66,7 @@ class Posterior:
         Centered features of the graph's rows.
     layout : Basis
     offset : array of shape (n_classes, n_rows)
-        What the scores are when the weights are zero.
+        Scores that are added. If they are all zero, nothing holds the classes.
     """
 
     def __init__(
@@ -76,6 +77,7 @@ class Posterior:
         offset: Matrix,
     ) -> None:
         graph, n_classes = likelihood.graph, len(offset)
+        self._balance_prior = _BALANCE_PRIOR_IF_HELD if offset.any() else _BALANCE_PRIOR
         self._features, self._transposed = features, np.ascontiguousarray(features.T)
         self._likelihood, self._offset = likelihood, offset
         self.contrasts = _contrasts(n_classes)
@@ -143,14 +145,14 @@ class Posterior:
         by_log_scale += (1 - share) * (share * (coordinates**2).sum(axis=1) - n_free)
         by_rest = [
             by_log_scale @ self._loadings - terms / self._scale_deviation**2,
-            by_bias * sharpness[:, None] - balance / _BALANCE_PRIOR**2,
+            by_bias * sharpness[:, None] - balance / self._balance_prior**2,
             at.by_nuisance,
         ]
         by_coordinate = (by_weight * units - share[:, None] * coordinates).reshape(n_chains, -1)
         force = np.hstack([by_coordinate, np.hstack(by_rest) * self._units], dtype=np.float32)
         # The force averages to zero, and adding it cancels most of the weights' random spread.
         steadied = weights + units * by_coordinate.reshape(weights.shape)
-        return Draw(steadied, sharpness, logits, at, force)
+        return Draw(steadied, bias @ self.contrasts.T, sharpness, logits, at, force)
 
 
 def _sharpness(centered: Matrix) -> Vector:

@@ -29,6 +29,7 @@ class Estimate(NamedTuple):
     pair_shares: Vector
     noise: Vector  # the last four of the nuisances' logits
     pairing: Vector
+    bias: Vector  # in the population
     share_deviation: float = 0.0  # the largest class's, over the posterior
 
 
@@ -55,12 +56,20 @@ def sample_posterior(
         if is_drawn and step < n_warm_up:
             fits = 0.75 * fits + at.value
         elif is_drawn:
-            p = at.probabilities
-            p = p * (at.shares / p.mean(axis=2)).astype(np.float32)[:, :, None]
+            shift = at.shares / at.probabilities.mean(axis=2)
+            p = at.probabilities * shift.astype(np.float32)[:, :, None]
             p /= p.sum(axis=1, keepdims=True)
             weights = posterior.contrasts @ np.mean(recent, axis=0)
             draws.append(
-                (weights, p, at.shares, at.pair_shares, draw.logits[:, STRAY:], at.pairing)
+                (
+                    weights,
+                    p,
+                    at.shares,
+                    at.pair_shares,
+                    draw.logits[:, STRAY:],
+                    at.pairing,
+                    draw.bias + np.log(shift),
+                )
             )
             # Dividing by the sharpness keeps a few steep draws from outvoting the rest.
             votes.append(1 / draw.sharpness)
@@ -83,7 +92,7 @@ def sample_posterior(
 
 
 def _average(draws: list[Matrix], votes: Vector) -> Estimate:
-    weights, probabilities, shares, _, _, _ = draws
+    weights, probabilities, shares = draws[:3]
     if shares.shape[1] == 2:  # they fit equally well in either order, so align the draws
         leanings = probabilities[:, 1] - probabilities[:, 0]
         signs = np.where(leanings @ leanings[-1] < 0, -1, 1)

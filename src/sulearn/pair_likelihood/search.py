@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import eigh
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 from sklearn.cluster import KMeans
@@ -22,13 +23,14 @@ from sulearn.pair_likelihood.graph import Graph
 from sulearn.pair_likelihood.propagation import adjacency, components
 
 _MOST_FACTS = 30_000
-_ROWS_PER_CLASS = 20  # to sort, if the classes' number is given and the facts name fewer
-_NEAR_BLOCKS, _MOST_BLOCKS = 3, 4000
-_SHOWN = 0.5  # the share of nodes tied to a founding block, at which the answers show the classes
+_ROWS_PER_CLASS = 32  # to sort, if the classes' number is given and the facts name fewer
+_NEAR_WEBS, _MOST_WEBS = 3, 4000
+_SHOWN = 0.5  # the share of nodes in founding webs, at which the answers show the classes
 _NEARER = 0.85  # than two random items, as the members of chosen questions are
 _EXCESS = 2.5  # clusters to start from, for each class that is expected
-_CLASSES_OF_LINKS = 16  # expected at first, since links give no hint
+_USUAL_CLASSES = 16  # expected where the facts give no hint
 _N_ROUNDS = 3
+_ALIKE_PER_CUT = 4
 _SURE = 2.5  # log-odds under which a merge is left open, so that it can be asked about
 _SMOOTHINGS = 4
 
@@ -79,16 +81,24 @@ def find_classes(
     pairs, alike = graph.signed_pairs()
     geometry = geometry.including(graph.rows)
     geometry = geometry.whitened(np.subtract(*geometry.at(graph.rows[pairs[alike]].T)))
-    expected = _CLASSES_OF_LINKS
+    expected = _USUAL_CLASSES
     if alike.any() and not len(graph.links):  # one random pair in K or more is alike
         expected = (len(alike) + 2) / (alike.sum() + 1)
+
+    expected = n_classes or expected
 
     best: tuple[Sorter, Classes] | None = None
     starts: list[Indices] = []
     for done in range(2 * _N_ROUNDS):
         points = geometry.coordinates(graph.rows)
         founded, is_shown = _founded_classes(points[: graph.n_nodes], pairs, alike)
-        count = int(max(min(_EXCESS * expected, len(points) / 6), 2 * fewest))
+        # Only "same" answers can heal a needless cut, so there are no more cuts than those allow.
+        count = np.clip(
+            alike.sum() / _ALIKE_PER_CUT,
+            expected * (1 if n_classes else 2),
+            _EXCESS * max(expected, _USUAL_CLASSES),
+        )
+        count = int(max(min(count, len(points) / 6), fewest + min(fewest, alike.sum() // 8)))
         founded = np.pad(founded, (0, len(points) - len(founded)), constant_values=-1)
         starts = [_with_clusters(founded, _smooth(points, pairs[alike]), count, rng), *starts]
         sorter = Sorter(geometry, graph, count, is_shown)
@@ -101,11 +111,13 @@ def find_classes(
         if best is None or is_better:
             best = sorter, classes
         is_growing = is_better and len(classes) > 0.7 * count and len(classes) <= MAX_CLASSES
-        if is_shown or not (done + 1 < _N_ROUNDS or is_growing):
+        # Two classes are left to the posterior, which learns a metric of its own.
+        n_rounds = _N_ROUNDS if len(best[1]) > 2 else 1 + (expected > 2.5)
+        if is_shown or not (done + 1 < n_rounds or is_growing):
             break
         expected = max(expected, is_better * len(classes))
         geometry = geometry.whitened_within(graph.rows, classes.beliefs).rewalked()
-        starts = [_halves(classes.labels, points, rng)]
+        starts = [_halves(classes.labels, geometry.at(graph.rows) @ geometry.metric, pairs, alike)]
 
     assert best is not None
     sorter, classes = best
@@ -128,26 +140,26 @@ def _decide(sorter: Sorter, classes: Classes, fewest: int, most: int) -> Classes
 def _founded_classes(points: Matrix, pairs: Indices, alike: np.ndarray) -> tuple[Indices, bool]:
     """Return the class that the answers found for each node, or -1, and whether they found all.
 
-    Each node joins the block of its nearest "same" partner only, so one wrong answer can't join two
-    classes. A block founds a class if it was said to differ from one of the blocks nearest it.
+    A web of "same" answers founds a class if it was said to differ from one of the webs nearest it.
+    But each node starts with its nearest partner only, so that one wrong answer joins no classes.
     """
-    both = np.r_[pairs[alike], pairs[alike][:, ::-1]]
-    both = both[np.square(np.subtract(*points[both.T])).sum(axis=1).argsort(kind="stable")]
-    blocks = components(both[np.unique(both[:, 0], return_index=True)[1]], len(points))
-    founds = np.zeros(blocks.max(initial=-1) + 1, bool)
-    first, second = blocks[pairs[~alike]].T
-    if len(first) and len(founds) <= _MOST_BLOCKS:
-        members = sparse.csr_array((np.ones(len(blocks), "f4"), (blocks, np.arange(len(blocks)))))
-        distances = squared_distances(*[members @ points / members.sum(axis=1)[:, None]] * 2)
-        rank = min(_NEAR_BLOCKS, len(founds) - 1)
-        reach = np.partition(distances, rank, axis=1)[:, rank]
-        near = (distances[first, second] <= reach[[first, second]].max(axis=0)) & (first != second)
-        founds[first[near]] = founds[second[near]] = True
-    webs = components(pairs[alike], len(points))
-    if np.isin(webs, webs[founds[blocks]]).sum() <= _SHOWN * len(points):
-        return np.where(founds[blocks], blocks, -1), False
-    # Among very many random answers, every block has one about a near block by chance.
     gaps = np.square(np.subtract(*points[pairs.T])).sum(axis=1)
+    ranked = pairs[alike][gaps[alike].argsort(kind="stable")]
+    both = np.column_stack([ranked.ravel(), ranked[:, ::-1].ravel()])
+    blocks = components(both[np.unique(both[:, 0], return_index=True)[1]], len(points))
+    webs = components(ranked, len(points))
+    founds = np.zeros(webs.max(initial=-1) + 1, bool)
+    first, second = webs[pairs[~alike]].T
+    if len(first) and len(founds) <= _MOST_WEBS:
+        members = sparse.csr_array((np.ones(len(webs), "f4"), (webs, np.arange(len(webs)))))
+        distances = squared_distances(*[members @ points / members.sum(axis=1)[:, None]] * 2)
+        rank = min(_NEAR_WEBS, len(founds) - 1)
+        reach = np.partition(distances, rank, axis=1)[:, rank]
+        near = distances[first, second] <= reach[[first, second]].max(axis=0)
+        founds[first[near]] = founds[second[near]] = True
+    if founds[webs].sum() <= _SHOWN * len(points):
+        return np.where(founds[webs], blocks, -1), False
+    # Among very many random answers, every web has one about a near web by chance.
     is_shown = bool(gaps.mean() < _NEARER * 2 * points.var(axis=0, ddof=1).sum())
     return np.where(is_shown, blocks, -1), is_shown
 
@@ -170,10 +182,17 @@ def _with_clusters(
     return classes
 
 
-def _halves(classes: Indices, points: Matrix, rng: np.random.Generator) -> Indices:
-    halves = 2 * classes
-    for k in np.flatnonzero(np.bincount(classes) > 5):
-        halves[classes == k] += cluster(points[classes == k], 2, rng)
+def _halves(classes: Indices, points: Matrix, pairs: Indices, alike: np.ndarray) -> Indices:
+    """Cut each class in two, across the direction in which the pairs within it agree most."""
+    halves, owners = 2 * classes, np.where(np.equal(*classes[pairs.T]), classes[pairs[:, 0]], -1)
+    for k in np.flatnonzero(np.bincount(owners + 1)[1:] > 2 * _ALIKE_PER_CUT):
+        members, signs = classes == k, np.where(alike[owners == k], 1, -1)
+        mean = points[members].mean(axis=0)
+        first, second = points[pairs[owners == k].T] - mean
+        agreement, spread = (first.T * signs) @ second, np.cov(points[members].T, ddof=0)
+        doubt = (np.trace(np.atleast_2d(spread)) + 1e-9) / len(signs) * np.eye(len(mean))
+        direction = eigh(agreement + agreement.T, spread + doubt)[1][:, -1]
+        halves[members] += (points[members] - mean) @ direction > 0
     return halves
 
 

@@ -76,7 +76,7 @@ def mix(scores: list[Matrix], target: Matrix) -> tuple[Vector, Vector]:
     that gains next to nothing is zero.
     """
     stack = np.array([part - part.mean(axis=0) for part in scores], np.float32)
-    centres, units = stack.mean(axis=2), stack.std(axis=2).mean(axis=1) + 1e-9
+    centres, units = stack.mean(axis=2), stack.std(axis=2).mean(axis=1) + 1e-2
     stack = ((stack - centres[:, :, None]) / units[:, None, None]).reshape(len(stack), -1)
     n, shares = len(stack), target.mean(axis=1) + 1e-9
     bias_units = (10 * shares) ** -0.5
