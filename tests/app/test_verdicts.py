@@ -76,7 +76,7 @@ def true_accuracy(truth):
 
 
 @pytest.mark.parametrize(
-    ("n_classes", "method"), [(2, "pair-likelihood"), (2, "su-squared")], ids=["ours", "su"]
+    ("n_classes", "method"), [(3, "pair-likelihood"), (2, "su-squared")], ids=["ours", "su"]
 )
 def test_good_labels_are_unchecked_until_their_command_is_run(fit, follow, rng, n_classes, method):
     truth = rng.choice(3, N, p=[0.5, 0.3, 0.2]) % n_classes
@@ -107,6 +107,15 @@ def test_pairs_made_within_sites_name_the_column_that_gives_the_site_away(fit, f
     follow(before, truth)
     after = fit("--pairs pairs.csv --pairs questions.csv")
     assert true_accuracy(truth) > 0.7 or after["verdict"] in ("unchecked", "rough")
+
+
+def test_the_command_that_checks_reads_pairs_as_fit_was_told_to(fit, follow, rng):
+    truth = rng.integers(2, size=N)
+    write_items(rng, truth)
+    pairs = random_pairs(rng, 200)
+    write_pairs(pairs, verdict=np.equal(*truth[pairs.T]))
+    follow(fit("--pairs pairs.csv --answer verdict"), truth)
+    assert fit("--pairs pairs.csv --answer verdict --pairs questions.csv")["verdict"] == "reliable"
 
 
 def test_answers_about_half_of_the_classes_are_noticed(fit, rng):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Indices
+from sulearn.questions.comparisons import open_comparisons
 from sulearn.questions.suggest import Progress, Suggester
 from sulearn.supervision import Supervision
 
@@ -73,7 +74,9 @@ def suggest_round(
         taken = np.array([question[:2] for question in questions], np.intp).reshape(-1, 2)
         chosen = suggester.suggest(known, n - len(questions), np.r_[avoided, taken])
         questions += [Question(first, second) for first, second in chosen.tolist()]
-    return questions
+    else:
+        questions += [Question(*pair) for pair in open_comparisons(progress.members, closed)]
+    return questions[:n]
 
 
 def count_due(progress: Progress, n_asked: int, n_checks: int, n: int = 1) -> int:

@@ -14,6 +14,7 @@ from sulearn.app.asking.plan import Evidence, Pile, Plan
 from sulearn.app.asking.rows import Row, acts_in, checks_in, open_pairs
 from sulearn.app.asking.sharing import Sharing
 from sulearn.questions import checks
+from sulearn.questions.comparisons import open_comparisons
 from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.answers import BLANK, DIFFERENT
@@ -204,6 +205,7 @@ class Interview:
             ):
                 yield Prompt(*question)
         if left is not None:
+            yield from (Prompt(*pair) for pair in open_comparisons(plan.progress.members, closed))
             return
 
         settled = {row.first for row in set(rows).difference(plan.evidence.rows)}

@@ -155,7 +155,6 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
     add("--pairs", type=Path, action="append", default=[],
         help="two ids a row: alike, or with a column that says so; repeat it for more")  # fmt: skip
-    add("--answer", metavar="COLUMN", help="that column, unless it is named 'same'")
     _add_groups_and_labels(add)
 
     add = parser.add_argument_group("writing").add_argument
@@ -176,9 +175,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
         help="how similar pairs were made (default: %(default)s)")  # fmt: skip
 
     _add_columns(parser)
-    add = _add_reading(parser)
-    add("--pair-columns", nargs=2, metavar="COLUMN", help="the pairs' two id columns")
-    _add_reading_known(add)
+    _add_reading_known(_add_reading(parser))
 
 
 def _add_predict(parser: argparse.ArgumentParser) -> None:
@@ -217,7 +214,6 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
     _add_groups_and_labels(add)
     _add_columns(parser)
     _add_reading_known(_add_reading(parser))
-    parser.set_defaults(answer=None, pair_columns=None)
 
 
 def _add_items(parser: argparse.ArgumentParser) -> None:
@@ -272,6 +268,8 @@ def _add_reading(parser: argparse.ArgumentParser) -> _Add:
 
 
 def _add_reading_known(add: _Add) -> None:
+    add("--answer", metavar="COLUMN", help="says whether a pair is alike, unless 'same' does")
+    add("--pair-columns", nargs=2, metavar="COLUMN", help="the pairs' two id columns")
     add("--pairs-encoding", metavar="NAME", help="--encoding, for the pairs, groups and labels")
     add("--pairs-separator", type=_separator, metavar="CHARACTER", help="--separator, likewise")
     add("--pairs-quotes", choices=QUOTES, help="--quotes, likewise")

@@ -60,6 +60,7 @@ def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, lis
     inputs = [arguments.items, *arguments.more_items, *others, arguments.groups, arguments.labels]
     check_output(path, "answers", inputs, overwrite=True)
     options, skips = pairs_options(arguments), arguments.skip_unknown
+    layout = arguments.pair_columns, arguments.answer
     with showing_progress():
         items = load_items(arguments)
         shown = _shown_columns(items, arguments.show)
@@ -70,7 +71,7 @@ def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, lis
         elsewhere = [
             row
             for other in dict.fromkeys(map(Path.resolve, others))
-            for row in rows_of(read_answers(other, items, options, skip_unknown=skips))
+            for row in rows_of(read_answers(other, items, options, *layout, skips))
         ]
         answers = AnswersFile(path, items, options, skips)
         labels_options = replace(options, sheet=arguments.labels_sheet)
