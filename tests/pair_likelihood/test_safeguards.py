@@ -70,7 +70,7 @@ def test_a_second_look_at_more_pairs_finds_weak_signal(monkeypatch):
     monkeypatch.setattr(permutation_tests, "_FIRST_LOOK_PAIRS", 10)
     rng, labels = np.random.default_rng(0), np.repeat([1, -1], 1000)
     table = rng.normal(0.5 * labels[:, None], 1, (2000, 1))
-    assert p_value(table, honest_pairs("disjoint", labels, rng), rng) == 0.01
+    assert p_value(table, honest_pairs("disjoint", labels, rng), rng) == 0.015
 
 
 def test_answers_about_neighbours_raise_an_alarm_only_if_they_follow_the_features():

@@ -19,16 +19,16 @@ from sulearn.pair_likelihood.ridge import ExactRidge, LandmarkRidge
 
 _PENALTY = 0.12
 _MOST_EXACT, _N_LANDMARKS = 2500, 1000
-_LOG_POWERS = (1.0, 1.4, 2.0)  # of the scores: the least, the first and the most
-_LEAST_POWER, _SUPPORT = 0.4, (5, 50)
-_NEW_SCORE = 0.75  # the score that a new class has, if every item so far has founded one
-_NOVELTY_DEVIATION, _POWER_DEVIATION = 1.6, 0.4
-_CLASS_COST = 3.0
-_LEAST_BELIEF = 0.25
+# The log of the power to which scores are raised: its prior mean and deviation, and its most.
+_LOG_POWER, _POWER_DEVIATION, _MOST_LOG_POWER = 1.4, 0.4, 2.0
+# Its least, from where a class has 5 "same" answers at random to where it has 50.
+_LEAST_LOG_POWERS, _SUPPORT = (1.0, 0.4), (5, 50)
+_NEW_SCORE = 0.75  # the score of a new class, if every item so far has founded one
+_NOVELTY_DEVIATION = 1.6
+_LEAST_BELIEF = 0.25  # of a class's likeliest member
 _STRAY = 0.4  # the share of an average class's items, under which a class must show that it is one
 _APART = -1.0  # the log-odds of being part of any other, under which it has shown that
 _SETTLING_STEPS = 2
-_CONFLICT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Classes:
     cavities: Matrix
     rates: Vector
     trust: Vector | None = None
-    log_power: float = _LOG_POWERS[1]
+    log_power: float = _LOG_POWER
     novelty: float = 0.0
     value: float = -np.inf
 
@@ -96,28 +96,23 @@ class Sorter:
     def __init__(self, geometry: Geometry, graph: Graph, n_classes: int, is_shown: bool) -> None:
         self.geometry, self.graph, self.is_shown = geometry, graph, is_shown
         self._n_names = graph.labelled[:, 1].max(initial=-1) + 1
-        pairs, alike = graph.signed_pairs()
-        self.n_alike = np.bincount(pairs[alike].ravel(), minlength=len(graph.rows)) / 2
-        # Pairs that were gathered because they differ are bound to, however few the classes are.
-        self._n_only_different = len(pairs) * (not alike.any() and not is_shown)
         # Where the answers show the classes, errors show as conflicts. Without those, a class that
         # the columns don't explain must not pass for many wrong answers.
+        pairs, alike = graph.signed_pairs()
         webs = components(pairs[alike], len(graph.rows))
         n_conflicts = np.equal(*webs[pairs[~alike].T]).sum() + graph.tallies.all(axis=1).sum()
-        self._most_error = 0.01 + _CONFLICT * n_conflicts / len(pairs) if is_shown else 1.0
-        self._is_random = not (is_shown or len(graph.links)) and alike.any()
-        self._implied = self._is_random * len(alike) / (alike.sum() + np.sqrt(alike.sum() + 1))
+        self._most_error = answers.USUAL_ERROR / 2 + 2 * n_conflicts / len(pairs) if is_shown else 1
         rows, self._some = graph.rows, np.arange(len(graph.rows))
         if len(rows) > _MOST_EXACT:
             count = np.clip(5 * n_classes, _N_LANDMARKS, _MOST_EXACT)
             self._some = np.linspace(0, len(rows) - 1, count).astype(int)
         kernel = geometry.kernel(rows[self._some], rows[self._some])
-        self._prior = merging.TwinPrior(kernel, is_shown)
         self._ridge = (
             LandmarkRidge(geometry.kernel(rows, rows[self._some]), kernel, _PENALTY)
             if len(rows) > _MOST_EXACT
             else ExactRidge(kernel, _PENALTY)
         )
+        self.twins = merging.Twins(graph, kernel, self._some, self._ridge.leverage, is_shown)
 
     def begin(self, start: Indices, fewest: int) -> Classes:
         """Start from each row's class, among too many."""
@@ -157,57 +152,25 @@ class Sorter:
         beliefs = chances / chances.sum(axis=1, keepdims=True)
         beliefs[:n_nodes] = passed.beliefs[0].T
         rates, trust = answers.estimate_errors(graph.votes, passed.together[0, len(graph.links) :])
-
         rates = np.minimum(rates, self._most_error)
 
         first, second = chances[graph.edges.T]
-        value = self._log_likelihood(classes, first, second, shares) - _CLASS_COST * abs(
-            len(classes) - self._implied
-        )
-        value -= self._optimism(chances).sum() + self._n_only_different * np.log(
-            1.001 - shares @ shares
-        )
+        value = self._log_likelihood(classes, first, second, shares) - self.twins.price(chances)
         classes = replace(classes, beliefs=beliefs, chances=chances, cavities=cavities[0])
         classes = replace(classes, rates=rates, trust=trust, value=value)
         return self._drop(classes, beliefs.max(axis=0), _LEAST_BELIEF, fewest)
 
     def twin_log_odds(self, classes: Classes) -> Matrix:
         """Return the log-odds that each two classes are one."""
-        graph, n_links = self.graph, len(self.graph.links)
-        nodes, names = graph.labelled.T
-        named = np.stack([classes.chances[nodes], np.eye(len(classes), dtype="f4")[names]], axis=1)
-        ends = np.r_[classes.cavities.reshape(-1, 2, len(classes)), named]
-        odds = np.r_[
-            np.full(n_links, 1 / answers.USUAL_ERROR - 1),
-            self._odds(classes),
-            np.full(len(nodes), 1 / answers.LABEL_ERROR),
-        ]
-        log_odds = merging.likelihood_gains(
-            ends, odds, n_links, classes.chances.mean(axis=0) + 1e-9
-        )
-        saved, shares = self._optimism(classes.chances), classes.beliefs.sum(axis=0)
-        saved *= (3 / len(classes)) ** merging.CROWDING
-        prior = self._prior.log_odds(classes.beliefs[self._some])
-        prior += np.where(shares[:, None] < shares, saved[:, None], saved)  # the smaller one's
-        if self._is_random and self._implied < 2.3:
-            prior += merging.SPURIOUS * np.sqrt(len(graph.answered)) * 3 / len(classes)
-        # With K classes, one random pair in K or more is alike. Only evidence may go below that.
-        log_odds += np.minimum(prior, -1) if len(classes) <= self._implied else prior
-        if self._n_only_different:
-            shares /= shares.sum()
-            log_odds += (
-                2 * self._n_only_different * np.outer(shares, shares) / (1.001 - shares @ shares)
-            )
-        log_odds[: self._n_names, : self._n_names] = -np.inf
-        np.fill_diagonal(log_odds, -np.inf)
-        return log_odds
+        parts = classes.beliefs, classes.chances, classes.cavities
+        return self.twins.log_odds(*parts, self._odds(classes))
 
     def without_strays(self, classes: Classes, fewest: int) -> Classes:
         """Drop each class that few items resemble, if it is one item or may be part of another."""
         won = np.bincount(self.sample_scores(classes).argmax(axis=1), minlength=len(classes))
         is_apart = logsumexp(self.twin_log_odds(classes), axis=1) < _APART
         support = np.where(is_apart & (classes.sizes > 1), np.inf, won / won.mean())
-        fewer = self._drop(classes, support, _STRAY, max(fewest, int(self._implied)))
+        fewer = self._drop(classes, support, _STRAY, max(fewest, int(self.twins.implied)))
         return classes if len(fewer) == len(classes) else self.step(fewer, len(fewer))
 
     @cached_property
@@ -249,15 +212,15 @@ class Sorter:
             chances = self._chances(scores, trial)[0]
             total = self._log_likelihood(trial, chances[first], trial.cavities[1::2], shares)
             total += self._log_likelihood(trial, chances[second], trial.cavities[0::2], shares)
-            total -= ((trial.log_power - _LOG_POWERS[1]) / _POWER_DEVIATION) ** 2
+            total -= ((trial.log_power - _LOG_POWER) / _POWER_DEVIATION) ** 2
             return (total - (trial.novelty / _NOVELTY_DEVIATION) ** 2) / 2
 
         classes = replace(classes, novelty=_climb(lambda x: fit(novelty=x), classes.novelty, 0.5))
         log_power = _climb(lambda x: fit(log_power=x), classes.log_power, 0.1)
         # Soft beliefs keep their classes only where many random answers hold them up.
-        support = np.log(1 + self._is_random * self.n_alike.sum() / len(classes))
-        least = np.interp(support, np.log(_SUPPORT), [_LOG_POWERS[0], _LEAST_POWER])
-        return replace(classes, log_power=float(np.clip(log_power, least, _LOG_POWERS[2])))
+        support = np.log(1 + bool(self.twins.implied) * self.twins.n_alike.sum() / len(classes))
+        least = np.interp(support, np.log(_SUPPORT), _LEAST_LOG_POWERS)
+        return replace(classes, log_power=float(np.clip(log_power, least, _MOST_LOG_POWER)))
 
     def _log_likelihood(
         self, classes: Classes, first: Matrix, second: Matrix, shares: Vector
@@ -269,11 +232,6 @@ class Sorter:
         yes = false_yes + (1 - false_no - false_yes) * alike
         on_links = np.log(answers.USUAL_ERROR + (1 - answers.USUAL_ERROR) * linked).sum()
         return float(on_links + np.sum(self.graph.tallies.T * np.log([yes, 1 - yes])))
-
-    def _optimism(self, chances: Matrix) -> Vector:
-        flattery = merging.optimism(chances, self._ridge.leverage, self.n_alike @ chances)
-        flattery += merging.COINCIDENCE * bool(len(self.graph.links))
-        return flattery * (not self.is_shown)
 
     def _odds(self, classes: Classes) -> Vector:
         tallies = answers.tally(self.graph.votes, len(self.graph.answered), classes.trust)

@@ -92,7 +92,7 @@ class Fitter:
     @property
     def _hold(self) -> float:
         """The weight of the search's log-chances. It falls as the facts can stand by themselves."""
-        per_class = self.found.sorter.n_alike.sum() / len(self.found.classes)
+        per_class = self.found.sorter.twins.n_alike.sum() / len(self.found.classes)
         return float(_LEAST_HOLD + (1 - _LEAST_HOLD) / (1 + per_class / _ALIKE_TO_LET_GO))
 
     def _sample(

@@ -43,8 +43,13 @@ def signal_p_value(
     """
 
     def look(n_pairs: int) -> float:
-        if len(facts.links) > len(facts.answered) + len(facts.labelled):
-            return _links_p_value(features_of, facts.links[:n_pairs], sample[:n_pairs], rng)
+        if len(facts.links) <= len(facts.answered) + len(facts.labelled):
+            return by_answers(n_pairs)
+        p_value = _links_p_value(features_of, facts.links[:n_pairs], sample[:n_pairs], rng)
+        # A rare class shows only in the few pairs that differ.
+        return min(1, 2 * min(p_value, by_answers(n_pairs))) if len(facts.answered) else p_value
+
+    def by_answers(n_pairs: int) -> float:
         if len(facts.labelled) > len(facts.answered):
             rows, names = facts.labelled[:n_pairs].T
             return classes_p_value(features_of(rows), names, rng)
@@ -55,10 +60,10 @@ def signal_p_value(
         return _answers_p_value(first, second, alike[chosen], rng)
 
     p_value = look(_FIRST_LOOK_PAIRS)
-    if p_value == LEAST_P_VALUE or facts.n_pairs <= _FIRST_LOOK_PAIRS:
+    if p_value <= 2 * LEAST_P_VALUE or facts.n_pairs <= _FIRST_LOOK_PAIRS:
         return p_value
     # Weak signal needs more pairs. The first look's chance of a false alarm is added on.
-    return min(1.0, LEAST_P_VALUE + look(_SECOND_LOOK_PAIRS))
+    return min(1.0, 2 * LEAST_P_VALUE + look(_SECOND_LOOK_PAIRS))
 
 
 def classes_p_value(items: Matrix, classes: Indices, rng: np.random.Generator) -> float:

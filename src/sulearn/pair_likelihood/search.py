@@ -91,7 +91,7 @@ def find_classes(
     starts: list[Indices] = []
     for done in range(2 * _N_ROUNDS):
         points = geometry.coordinates(graph.rows)
-        founded, is_shown = _founded_classes(points[: graph.n_nodes], pairs, alike)
+        founded, is_shown = _founded_classes(points[: graph.n_nodes], graph)
         # Only "same" answers can heal a needless cut, so there are no more cuts than those allow.
         count = np.clip(
             alike.sum() / _ALIKE_PER_CUT,
@@ -137,16 +137,22 @@ def _decide(sorter: Sorter, classes: Classes, fewest: int, most: int) -> Classes
     return sorter.merge(sorter.without_strays(classes, fewest), 0, fewest, most)
 
 
-def _founded_classes(points: Matrix, pairs: Indices, alike: np.ndarray) -> tuple[Indices, bool]:
+def _founded_classes(points: Matrix, graph: Graph) -> tuple[Indices, bool]:
     """Return the class that the answers found for each node, or -1, and whether they found all.
 
     A web of "same" answers founds a class if it was said to differ from one of the webs nearest it.
     But each node starts with its nearest partner only, so that one wrong answer joins no classes.
     """
+    pairs, alike = graph.signed_pairs()
     gaps = np.square(np.subtract(*points[pairs.T])).sum(axis=1)
     ranked = pairs[alike][gaps[alike].argsort(kind="stable")]
     both = np.column_stack([ranked.ravel(), ranked[:, ::-1].ravel()])
     blocks = components(both[np.unique(both[:, 0], return_index=True)[1]], len(points))
+    # Questions that were chosen come back to a few reference items, as random pairs never do.
+    degrees = np.bincount(graph.answered.ravel(), minlength=len(points))
+    usual = graph.answered.size / max(len(points), 1)
+    if (degrees[graph.answered] > usual + 3 * usual**0.5).any(axis=1).sum() > _SHOWN * len(pairs):
+        return blocks, True
     webs = components(ranked, len(points))
     founds = np.zeros(webs.max(initial=-1) + 1, bool)
     first, second = webs[pairs[~alike]].T
