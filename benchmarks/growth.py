@@ -1,4 +1,4 @@
-"""What ten times the rows, the pairs or the classes costs a fit. The tables are synthetic."""
+"""What ten times the rows, the pairs or the classes costs a fit that is told their number."""
 
 import numpy as np
 from harness import timed
@@ -20,7 +20,8 @@ def measure(n_rows: int, n_pairs: int, n_classes: int) -> tuple[float, float]:
     rng = np.random.default_rng(0)
     pairs = [(i, rng.choice(np.flatnonzero(y == y[i]))) for i in rng.integers(n_rows, size=n_pairs)]
     known = Supervision(n_rows, same=[(i, j) for i, j in pairs if i != j])
-    seconds, model = timed(lambda: PairLikelihoodClassifier(random_state=0).fit(X, known))
+    model = PairLikelihoodClassifier(n_classes=n_classes, random_state=0)
+    seconds, _ = timed(lambda: model.fit(X, known))
     return seconds, agreement(y, model.labels_)
 
 

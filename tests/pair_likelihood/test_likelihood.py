@@ -113,7 +113,7 @@ def test_the_samplers_force_is_the_gradient_of_the_log_posterior():
         variances = np.exp(2 * posterior._loadings @ (terms + posterior._scale_mean))
         ratios = 1 / (1 + variances * posterior._curvature)
         weights = -np.sum(position[0, :8].reshape(2, 4) ** 2 * ratios) / 2 + np.log(ratios).sum()
-        rest = np.sum((terms / posterior._scale_deviation) ** 2) + balance @ balance / 4
+        rest = np.sum((terms / posterior._scale_deviation) ** 2) + balance @ balance / 0.3**2
         return by_enumeration(graph, scores, draw.logits[0])[0] + weights - rest / 2
 
     position = rng.normal(0, 0.5, shape)

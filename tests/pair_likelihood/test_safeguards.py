@@ -9,7 +9,7 @@ from sulearn.errors import UnusableDataError
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood import permutation_tests
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.pair_likelihood.classifier import MAX_CLASSES, NoSignalWarning
+from sulearn.pair_likelihood.classifier import NoSignalWarning
 from sulearn.pair_likelihood.copies import merge_copies
 from sulearn.pair_likelihood.facts import gather_facts
 from sulearn.supervision import as_supervision
@@ -32,7 +32,7 @@ TABLES = {
 }
 
 
-def training_set(table, pairs, rng, unlabeled=None, most_classes=MAX_CLASSES):
+def training_set(table, pairs, rng, unlabeled=None, most_classes=None):
     X, y = stack_su(tuple(table[pairs]), table if unlabeled is None else unlabeled)
     scaling = FeatureScaling.fit(X)
     known, _ = merge_copies(X, as_supervision(y, len(y)), scaling)
@@ -105,7 +105,7 @@ def test_without_signal_the_probabilities_fall_back_to_the_shares(table):
 def test_honest_pairs_are_never_set_aside(graph, table):
     rng, labels = np.random.default_rng(0), np.repeat([1, -1], [850, 150])
     rows = TABLES[table](labels, rng)
-    for most_classes in (2, MAX_CLASSES):
+    for most_classes in (2, None):
         pairs = honest_pairs(graph, labels, rng)
         assert training_set(rows, pairs, rng, most_classes=most_classes).n_look_alikes == 0
 

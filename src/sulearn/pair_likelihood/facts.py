@@ -89,7 +89,8 @@ class Facts:
                 "to learn from. Their members are far closer to each other than two rows of one "
                 "class would be, as near-duplicates and nearest neighbours are, so they show which "
                 "rows resemble each other and not where the classes part. Pair rows whether or not "
-                "they look alike, or add the pairs that you found to differ."
+                "they look alike, or add the pairs that you found to differ. If there "
+                "are hundreds of small classes, give their number."
             )
         if n_left < MIN_PAIRS:
             raise UnusableDataError(
@@ -102,7 +103,7 @@ class Facts:
 def gather_facts(
     scaled: Callable[[Indices], Features],
     known: Supervision,
-    most_classes: int,
+    n_classes: int | None,
     rng: np.random.Generator,
     chosen: bool = False,
 ) -> Facts:
@@ -125,7 +126,7 @@ def gather_facts(
         pairs = rng.permutation(_count(pairs, len(known))[0])[:MAX_PAIRS]
         if not len(pairs):
             return pairs, 0
-        alike = find_look_alikes(scaled(pairs[:, 0]), scaled(pairs[:, 1]), most_classes, rng)
+        alike = find_look_alikes(scaled(pairs[:, 0]), scaled(pairs[:, 1]), n_classes, rng)
         return pairs[~alike], int(alike.sum())
 
     # Only the "different" answers can show how pairs that were chosen by their features part.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -89,11 +90,17 @@ class Fitter:
         graph = Graph.of(self.facts.closed(), trust=classes.trust)
         return Fitted(model, Judge(graph, estimate, hard), p_value)
 
-    @property
+    @cached_property
     def _hold(self) -> float:
-        """The weight of the search's log-chances. It falls as the facts can stand by themselves."""
-        per_class = self.found.sorter.twins.n_alike.sum() / len(self.found.classes)
-        return float(_LEAST_HOLD + (1 - _LEAST_HOLD) / (1 + per_class / _ALIKE_TO_LET_GO))
+        """The weight of the search's log-chances, which flatter themselves.
+
+        It falls as the facts can stand by themselves, unless the search already predicts them.
+        """
+        pairs, alike = self.found.sorter.graph.signed_pairs()
+        guesses = self.found.classes.chances.argmax(axis=1)[pairs[alike]]
+        predicted = np.equal(*guesses.T).sum() / max(len(guesses), 1)
+        support = len(guesses) / len(self.found.classes) / _ALIKE_TO_LET_GO
+        return float(max(_LEAST_HOLD + (1 - _LEAST_HOLD) / (1 + support), predicted**4))
 
     def _sample(
         self,

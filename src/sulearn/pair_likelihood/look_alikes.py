@@ -2,8 +2,8 @@
 
 Rank each pair's second member among the second members of other pairs, by distance from its first.
 An honest partner is a random row of one of K classes, so whatever the data's geometry, it ranks
-among the nearest share q with probability at most Kq. Where K may be large that says little, but
-then the nearest few percent are of one class, and an honest partner's rank among them is even.
+among the nearest share q with probability at most Kq. An unknown K is taken to be dozens at most.
+Then the nearest few percent are of one class, and an honest partner's rank among them is even.
 Ties are broken at random, which keeps both true on data with repeated rows.
 """
 
@@ -16,6 +16,7 @@ from sulearn.pair_likelihood.distances import squared_distances, squared_norms
 
 _MARGIN = 1.5  # for pairs that share items, and so aren't independent
 _NEAR, _UNEVENNESS = 0.03, 3
+_DOZENS = 64
 _SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
 _ALARM_LEVEL = 1e-7
 _LEFTOVER_LEVEL = 1e-3
@@ -24,7 +25,7 @@ _CHUNK_PAIRS = 2000
 
 
 def find_look_alikes(
-    first: Features, second: Features, most_classes: int, rng: np.random.Generator
+    first: Features, second: Features, n_classes: int | None, rng: np.random.Generator
 ) -> NDArray[np.bool_]:
     """Mark the pairs to set aside: none, unless too many partners are near neighbours.
 
@@ -32,10 +33,10 @@ def find_look_alikes(
     ----------
     first, second : arrays or CSR arrays of shape (n_pairs, n_features)
         Scaled members, with the pairs in random order.
-    most_classes : int
+    n_classes : int or None
     rng : Generator
     """
-    n_pairs = first.shape[0]
+    n_pairs, most_classes = first.shape[0], n_classes or _DOZENS
     chunks = (_ranks(first, second, start, rng) for start in range(0, n_pairs, _CHUNK_PAIRS))
     sample = next(chunks, np.empty((2, 0)))
     if not _too_close(sample[0], 0.0, most_classes, _ALARM_LEVEL):
@@ -61,7 +62,8 @@ def _too_close(ranks: Vector, cut: float, most_classes: int, level: float) -> bo
         (np.sum(ranks <= _NEAR), _UNEVENNESS * (shares - cut) / max(_NEAR - cut, 1e-9)),
     ]
     return any(
-        (bdtrc(counts[bounds < 1] - 1, n, bounds[bounds < 1]) < level).any() for n, bounds in tests
+        (bdtrc(counts[bounds < 1] - 1, n, bounds[bounds < 1]) < level).any()
+        for n, bounds in tests[: 1 + (most_classes <= _DOZENS)]
     )
 
 

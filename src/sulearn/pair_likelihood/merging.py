@@ -62,7 +62,7 @@ class Twins:
         if n_classes <= self.implied:
             prior = np.minimum(prior, -1)
         elif 0 < self.implied < 2.3:
-            # Half of the answers say "same", so a few more classes than two must clearly beat noise.
+            # Half of the answers say "same", so a third class must clearly beat noise.
             prior += np.sqrt(len(graph.answered)) * max(0, _FEW_CLASSES - n_classes) / 9
         log_odds, n_names = evidence + prior, names.max(initial=-1) + 1
         log_odds[:n_names, :n_names] = -np.inf

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from sulearn.arrays import Features, Indices
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.scaling import FeatureScaling
-from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, gather_facts
+from sulearn.pair_likelihood.facts import Facts, gather_facts
 from sulearn.pair_likelihood.geometry import Geometry, draw_pool
 from sulearn.pair_likelihood.search import Found, find_classes
 from sulearn.supervision import Supervision
@@ -50,7 +50,7 @@ class PreparedItems:
 
     def facts(self, known: Supervision, n_classes: int | None, chosen: bool = False) -> Facts:
         rng = self.generator("facts")
-        return gather_facts(self.geometry.scaled, known, n_classes or MAX_CLASSES, rng, chosen)
+        return gather_facts(self.geometry.scaled, known, n_classes, rng, chosen)
 
     def classes(self, facts: Facts, n_classes: int | None) -> Found:
         return find_classes(self.geometry, facts, n_classes, self.generator("classes"))

@@ -88,6 +88,7 @@ class Planner:
                 self._ask(questions, self._rows[[subject]], k)
             elif not {subject, k} & merging:
                 members = self._rows[self._classes.members(subject)]
+                members = members[~np.isin(members, self._busy)]
                 merging |= {subject, k} if self._ask(questions, members, k) else set()
         for place in takewhile(lambda _: questions.room, self.worth_placing(fresh)):
             self._ask(
@@ -129,6 +130,8 @@ class Planner:
 
     def _ask(self, questions: Round, subjects: Indices, k: int) -> bool:
         """Ask about one of the subjects and a sure member of class k that resembles it."""
+        if not len(subjects):
+            return False
         nodes = self._classes.members(k)
         likeness = self._sorter.geometry.kernel(subjects[:1], self._rows[nodes])[0]
         order = np.argsort(-self._classes.sureness[nodes] - _NEARNESS * likeness)
