@@ -199,7 +199,7 @@ def test_two_people_go_from_a_bare_table_to_named_labels(serve, join):
         assert page.title() != "run"
 
     server.process.send_signal(signal.SIGINT)
-    assert "--labels q-piles.csv" in server.process.communicate()[0]
+    assert "sulearn fit items.csv" in server.process.communicate()[0]
     assert server.process.returncode == 0
 
 

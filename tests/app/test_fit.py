@@ -136,7 +136,7 @@ def test_random_pairs_are_reported(sulearn):
         ("--classes 501", "the limit is 500"),
         ("--classes 1", "2 or more"),
         ("--classes 3 --prior 0.3", "--prior is for two classes"),
-        ("--labels some.csv --positive-example 001", "--labels gives the classes names"),
+        ("--labels some.csv --positive-example 001", "--labels, or a file of piles"),
         ("--text-model some/model", "Name the column with --text"),
         ("--output new", "name one file"),
         ("--output answers.csv", "--overwrite"),

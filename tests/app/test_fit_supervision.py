@@ -141,3 +141,33 @@ def test_a_wide_table_gets_a_summary_of_ordinary_length(sulearn, rng):
     assert len(out.splitlines()) < 30
     assert "60 columns  number ('e0'," in out
     assert "left out: it is the same in every row ('flat')" in out
+
+
+@pytest.mark.parametrize("more", ["", "--labels pairs-piles.csv", "--labels mine.csv"])
+def test_the_piles_beside_the_pairs_are_read(sulearn, more):
+    write("pairs-piles.csv", id=IDS[[0, 100, 170]], label=NAMES)
+    write("mine.csv", id=["t1"], label=["oak"])
+    said = sulearn(f"{FIT} --pairs pairs.csv {more}").out
+    assert said.count("from pairs-piles.csv") == 1
+    assert ("from mine.csv" in said) == ("mine" in more)
+    assert np.mean(pd.read_csv("out.csv")["label"] == NAMES[TRUTH]) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("item", "name", "cause"),
+    [
+        ("t0", "ash", "'t0' is 'ash' in mine.csv, but 'pile 1' in pairs-piles.csv"),
+        ("t1", "oak", "mine.csv has 'oak', and pairs-piles.csv has"),
+        ("t170", "pile 1", "each have a 'pile 1'"),
+    ],
+)
+def test_labels_at_odds_with_the_piles_are_refused(refusal, item, name, cause):
+    write("pairs-piles.csv", id=["t0", "t100"], label=["pile 1", "ash"])
+    write("mine.csv", id=[item], label=[name])
+    assert cause in refusal(f"{FIT} --pairs pairs.csv --labels mine.csv")
+
+
+def test_the_piles_are_never_written_over(refusal):
+    write("pairs-piles.csv", id=IDS[[0, 100, 170]], label=NAMES)
+    command = FIT.replace("out.csv", "pairs-piles.csv --overwrite --pairs pairs.csv")
+    assert "overwrite the input" in refusal(command)

@@ -251,9 +251,17 @@ def test_any_name_is_read_back_as_it_was_typed():
     names = opened().names
     for name in ('<a href="x">it\'s</a>', "a;b;c;d", "a|b, c", "猫", "1", "id"):
         names.apply(given := dict.fromkeys(range(3), name))
-        assert (
-            NamesFile(names.path, read_items(Path("items.csv"), "id", PLAIN), PLAIN).labels == given
-        )
+        items = read_items(Path("items.csv"), "id", PLAIN)
+        assert NamesFile(Path("q-piles.csv"), items, PLAIN).labels == given
+
+
+def test_a_name_changes_in_each_file_that_has_it():
+    Path("mine.csv").write_text("id,label\np0,oak\n")
+    Path("q-piles.csv").write_text("id,label\np1,ash\np2,oak\n")
+    names = opened("--labels mine.csv").names
+    assert names.labels == {0: "oak", 1: "ash", 2: "oak"}
+    names.apply({0: "elm", 2: "elm", 3: "yew"})
+    assert opened("--labels mine.csv").names.labels == {0: "elm", 1: "ash", 2: "elm", 3: "yew"}
 
 
 @pytest.mark.parametrize(

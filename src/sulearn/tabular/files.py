@@ -39,6 +39,10 @@ _DAMAGE = (
 )
 
 
+def has_contents(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
 def read_table(path: Path, known_columns: Sequence[str], options: ReadOptions) -> Table:
     """Read the table whose header names all of ``known_columns``, skipping any title above it."""
     return join(read_blocks(path, known_columns, options))

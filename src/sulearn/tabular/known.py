@@ -20,10 +20,12 @@ from sulearn.tabular.answers import (
     read_answers,
 )
 from sulearn.tabular.categories import unify_spellings
+from sulearn.tabular.files import has_contents
 from sulearn.tabular.ids import UNKNOWN, IdIndex
 from sulearn.tabular.items import Items
 from sulearn.tabular.listings import Listing, names_a_pair, read_listing
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.piles import join_labels, label_paths
 from sulearn.tabular.spelling import count, name_key, quote, some
 from sulearn.tabular.values import GAP_WORDS
 
@@ -57,7 +59,7 @@ def read_known(
     labels_sheet: str | None = None,
     skip_unknown: bool = False,
 ) -> Known:
-    """Read whichever files are given. The sheet in ``options`` is that of the pairs."""
+    """Read the given files, and the pairs' piles. The sheet in ``options`` is that of the pairs."""
     options, index = options or ReadOptions(prefix="--pairs-"), items.index
     files = {path.resolve(): path for path in pairs}.values()  # one named twice counts once
     answers = [
@@ -71,13 +73,18 @@ def read_known(
             rows = rows.drop_duplicates(["first", "second"])
         found = _as_keywords(rows)
     notes = [note for _, note in parts]
-    for read, path, sheet in (
-        (_read_groups, groups, groups_sheet),
-        (_read_labels, labels, labels_sheet),
-    ):
-        if path:
-            part, note = read(path, index, replace(options, sheet=sheet), skip_unknown)
-            found, notes = found | part, [*notes, note]
+    if groups:
+        found["groups"], note = _read_groups(
+            groups, index, replace(options, sheet=groups_sheet), skip_unknown
+        )
+        notes.append(note)
+    named = {}
+    for path in label_paths(pairs, labels):
+        if path == labels or has_contents(path):
+            own = replace(options, sheet=labels_sheet if path == labels else None)
+            named[path], note = read_labels(path, index, own, skip_unknown)
+            notes.append(note)
+    found["labels"] = join_labels(named, index.ids)
     return Known(Supervision(len(index.ids), **found), _checks(len(index.ids), answers), notes)
 
 
@@ -127,7 +134,7 @@ def _sort_pairs(path: Path, answers: Answers) -> tuple[pd.DataFrame, str]:
 
 def _read_groups(
     path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool
-) -> tuple[dict[str, Any], str]:
+) -> tuple[list[list[int]], str]:
     listing = read_listing(path, items, options, n_ids=1, sheet_option="--groups-sheet")
     entries = _read_entries(listing, items, "group", _NO_GROUP, skip_unknown)
     members = [sorted(set(group)) for _, group in entries.groupby("name").item]
@@ -139,12 +146,13 @@ def _read_groups(
         "ungrouped row": len(listing.table) - len(entries),
         "one-item group": len(members) - len(groups),
     }
-    return {"groups": groups}, _note(what, path, listing.headings, skipped)
+    return groups, _note(what, path, listing.headings, skipped)
 
 
-def _read_labels(
+def read_labels(
     path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool
-) -> tuple[dict[str, Any], str]:
+) -> tuple[dict[int, str], str]:
+    """Return the name of each labelled item's class, and a line that reports on the file."""
     listing = read_listing(path, items, options, n_ids=1, sheet_option="--labels-sheet")
     entries = _read_entries(listing, items, "class", _NO_CLASS, skip_unknown)
     distinct = entries.drop_duplicates().sort_values("item", kind="stable")
@@ -158,7 +166,7 @@ def _read_labels(
     what = f"{count(len(distinct), 'label')} ({classes})"
     skipped = {"unlabelled row": len(listing.table) - len(entries)}
     labels = dict(zip(distinct.item.tolist(), distinct.name.tolist(), strict=True))
-    return {"labels": labels}, _note(what, path, listing.headings, skipped)
+    return labels, _note(what, path, listing.headings, skipped)
 
 
 def _read_entries(

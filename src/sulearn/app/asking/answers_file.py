@@ -12,7 +12,6 @@ from sulearn.app.asking.sheets import (
     HEADER,
     TextSheet,
     find_header,
-    has_contents,
     new_dialect,
     save,
     stamp,
@@ -22,7 +21,7 @@ from sulearn.app.thumbnails import thumbnail
 from sulearn.tabular import limits
 from sulearn.tabular.answers import SAME, read_answers
 from sulearn.tabular.asked import EXACT_IDS, spell_exactly
-from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, read_sheets
+from sulearn.tabular.files import PARQUET_SUFFIXES, WORKBOOK_SUFFIXES, has_contents, read_sheets
 from sulearn.tabular.items import Items
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.record_values import SIDES, heading, shown_values

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from sulearn.app.asking.acts import Acts, Edit, Prompt
 from sulearn.app.asking.answers_file import AnswersFile
-from sulearn.app.asking.names_file import NamesFile
+from sulearn.app.asking.names_file import PileNames
 from sulearn.app.asking.plan import Evidence, Pile, Plan
 from sulearn.app.asking.rows import Row, acts_in, checks_in, open_pairs
 from sulearn.app.asking.sharing import Sharing
@@ -51,7 +51,7 @@ class Interview:
     def __init__(
         self,
         answers: AnswersFile,
-        names: NamesFile,
+        names: PileNames,
         suggester: Suggester,
         besides: Supervision,
         elsewhere: Sequence[Row] = (),

@@ -1,17 +1,19 @@
-"""The piles' names, kept as the labels of their members, for ``sulearn fit --labels``."""
+"""The piles' names, kept as the labels of their members, which ``sulearn fit`` reads too."""
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from sulearn.app.asking.sheets import TextSheet, has_contents, new_dialect, save, stamp
+from sulearn.app.asking.sheets import TextSheet, new_dialect, save, stamp
 from sulearn.tabular.answers import UNSURE_WORDS
-from sulearn.tabular.files import read_sheets
+from sulearn.tabular.files import has_contents, read_sheets
 from sulearn.tabular.items import Items
-from sulearn.tabular.known import read_known
+from sulearn.tabular.known import read_labels
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.piles import join_labels, label_paths
 from sulearn.tabular.spelling import category_key, name_key
 from sulearn.tabular.values import GAP_WORDS
 
@@ -20,9 +22,59 @@ Names = Mapping[int, str | None]  # by the item's position; None for no name
 _LONGEST = 100
 
 
-def names_path(answers: Path) -> Path:
-    """Return where the names go if no labels were given."""
-    return answers.with_name(f"{answers.stem}-piles.csv")
+class PileNames:
+    """The labels that ``fit`` would read. A name is changed in each file that has it."""
+
+    def __init__(
+        self,
+        pairs: Sequence[Path],
+        labels: Path | None,
+        items: Items,
+        options: ReadOptions,
+        skip_unknown: bool = False,
+    ) -> None:
+        """The sheet in ``options`` is that of ``labels``."""
+        self._ids, plain = items.index.ids, replace(options, sheet=None)
+        self._files = [
+            NamesFile(path, items, options if path == labels else plain, skip_unknown)
+            for path in label_paths(pairs, labels)
+        ]
+        self._join()
+
+    def refresh(self) -> None:
+        for file in self._files:
+            file.refresh()
+        self._join()
+
+    def as_saved(self, name: str) -> str:
+        """Return a typed name in any spelling that it has already, or refuse it."""
+        name = " ".join(name.split())
+        if len(name) > _LONGEST:
+            raise ValueError(f"A name can have at most {_LONGEST} characters. Shorten it.")
+        if (name and name.lower() in (*GAP_WORDS, *UNSURE_WORDS)) or name.startswith(
+            tuple("=+-@#'")
+        ):
+            raise ValueError(
+                f"In a spreadsheet, {name!r} would read as a gap or a formula. Choose another name."
+            )
+        return next(
+            (n for n in self.labels.values() if category_key(n) == category_key(name)), name
+        )
+
+    def apply(self, names: Names) -> None:
+        """Give some items these names, all or none. New ones join the file with most classes."""
+        fullest = max(self._files, key=lambda file: len(set(file.labels.values())))
+        with ExitStack() as undo:
+            for file in self._files:
+                own = {i: n for i, n in names.items() if i in file.labels or file is fullest}
+                before = {item: file.labels.get(item) for item in own}
+                file.apply(own)
+                undo.callback(file.apply, before)
+            self._join()
+            undo.pop_all()
+
+    def _join(self) -> None:
+        self.labels = join_labels({file.path: file.labels for file in self._files}, self._ids)
 
 
 class NamesFile:
@@ -42,21 +94,6 @@ class NamesFile:
         if stamp(self.path) != self._seen:
             with warnings.catch_warnings(action="ignore"):  # they were shown at the start
                 self._load()
-
-    def as_saved(self, name: str) -> str:
-        """Return a typed name in any spelling that it has already, or refuse it."""
-        name = " ".join(name.split())
-        if len(name) > _LONGEST:
-            raise ValueError(f"A name can have at most {_LONGEST} characters. Shorten it.")
-        if (name and name.lower() in (*GAP_WORDS, *UNSURE_WORDS)) or name.startswith(
-            tuple("=+-@#'")
-        ):
-            raise ValueError(
-                f"In a spreadsheet, {name!r} would read as a gap or a formula. Choose another name."
-            )
-        return next(
-            (n for n in self.labels.values() if category_key(n) == category_key(name)), name
-        )
 
     def apply(self, names: Names) -> None:
         """Give some items these names, all or none."""
@@ -84,15 +121,10 @@ class NamesFile:
         self.labels = labels
 
     def _load(self) -> None:
-        seen, options, labels = stamp(self.path), self._options, {}
+        seen = stamp(self.path)
+        labels: dict[int, str] = {}
         if has_contents(self.path):
-            labels = read_known(
-                self._items,
-                labels=self.path,
-                options=options,
-                labels_sheet=options.sheet,
-                skip_unknown=self._skip_unknown,
-            ).supervision.labels
+            labels, _ = read_labels(self.path, self._items.index, self._options, self._skip_unknown)
         self.labels, self._seen = labels, seen
 
     def _open(self) -> tuple[TextSheet, int, int, int]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from sulearn.tabular.files import has_contents
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.output import keep_as_text, open_output
 from sulearn.tabular.replacing import check_closed
@@ -14,10 +15,6 @@ from sulearn.tabular.spelling import name_key
 HEADER = ("first", "second", "same")
 
 Rows = list[list[str]]
-
-
-def has_contents(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0
 
 
 def new_dialect(path: Path, options: ReadOptions) -> tuple[str, str]:

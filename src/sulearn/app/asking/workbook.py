@@ -18,9 +18,10 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from sulearn.app.asking.drawing import Drawing
 from sulearn.app.asking.package import MAIN, Package, insert_before
-from sulearn.app.asking.sheets import HEADER, Rows, find_header, has_contents, put
+from sulearn.app.asking.sheets import HEADER, Rows, find_header, put
 from sulearn.app.thumbnails import SIDE
 from sulearn.tabular import xlsx
+from sulearn.tabular.files import has_contents
 from sulearn.tabular.spelling import fold
 
 _WIDEST = 50  # characters in a column

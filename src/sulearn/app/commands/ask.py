@@ -11,7 +11,7 @@ import numpy as np
 
 from sulearn.app.asking.answers_file import AnswersFile
 from sulearn.app.asking.interview import Interview
-from sulearn.app.asking.names_file import NamesFile, names_path
+from sulearn.app.asking.names_file import PileNames
 from sulearn.app.asking.progress import (
     advise,
     count_classes,
@@ -25,7 +25,9 @@ from sulearn.app.commands.inputs import build_encoder, load_items, load_known
 from sulearn.features.progress import showing_progress
 from sulearn.questions.suggest import Suggester
 from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
+from sulearn.tabular.files import has_contents
 from sulearn.tabular.items import Items
+from sulearn.tabular.piles import label_paths
 from sulearn.tabular.record_values import telling_columns
 from sulearn.tabular.replacing import check_output
 from sulearn.tabular.spelling import count
@@ -46,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
 
         with listen(arguments.host, arguments.port) as listener:  # before the slow steps
             interview, items, shown = open_interview(arguments)
-            fit = partial(_fit_command, arguments, interview.names.path)
+            fit = partial(_fit_command, arguments)
             serve(listener, interview, items, shown, arguments.who, fit)
     else:
         interview, items, shown = open_interview(arguments)
@@ -57,7 +59,8 @@ def run(arguments: argparse.Namespace) -> None:
 def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, list[str]]:
     """Read the files; return the interview, the items, and the columns to show."""
     *others, path = arguments.pairs
-    inputs = [arguments.items, *arguments.more_items, *others, arguments.groups, arguments.labels]
+    named = label_paths(arguments.pairs, arguments.labels)
+    inputs = [arguments.items, *arguments.more_items, *others, arguments.groups, *named]
     check_output(path, "answers", inputs, overwrite=True)
     options, skips = pairs_options(arguments), arguments.skip_unknown
     layout = arguments.pair_columns, arguments.answer
@@ -75,7 +78,7 @@ def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, lis
         ]
         answers = AnswersFile(path, items, options, skips)
         labels_options = replace(options, sheet=arguments.labels_sheet)
-        names = NamesFile(arguments.labels or names_path(path), items, labels_options, skips)
+        names = PileNames(arguments.pairs, arguments.labels, items, labels_options, skips)
         encoder = build_encoder(arguments, items)
         learned = {column.name for column in encoder.columns_}
         answers.recorded = telling_columns(items, [name for name in shown if name in learned])
@@ -120,8 +123,9 @@ def _shown_columns(items: Items, wanted: list[str]) -> list[str]:
     return names.drop([*vectors, *items.ignored], errors="ignore").tolist()
 
 
-def _fit_command(arguments: argparse.Namespace, names: Path, *outputs: str) -> str:
-    named = argparse.Namespace(**vars(arguments) | {"labels": names if names.exists() else None})
+def _fit_command(arguments: argparse.Namespace, *outputs: str) -> str:
+    is_left = arguments.labels and has_contents(arguments.labels)  # undoing may have emptied it
+    named = argparse.Namespace(**vars(arguments) | ({} if is_left else {"labels": None}))
     first, *others = arguments.pairs
     more = (word for path in others for word in ("--pairs", re.sub("^-", "./-", str(path))))
     return spell_command("fit", named, first, *more, *outputs)
@@ -148,7 +152,7 @@ def _summary(interview: Interview, items: Items, arguments: argparse.Namespace) 
             *(f"  {phrase}" for phrase in phrases),
             describe_accuracy(measured),
             advise(measured, piles, evidence).text,
-            f"To label the items: {_fit_command(arguments, interview.names.path, *outputs)}",
+            f"To label the items: {_fit_command(arguments, *outputs)}",
         ]
     if n_blank:
         lines.append(

@@ -17,6 +17,7 @@ from sulearn.features.progress import erase_progress
 from sulearn.tabular.answers import is_asked_file
 from sulearn.tabular.model_file import save_model
 from sulearn.tabular.output import write_table
+from sulearn.tabular.piles import label_paths
 from sulearn.tabular.replacing import Kind, check_output
 
 
@@ -83,7 +84,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         *arguments.more_items,
         *arguments.pairs,
         arguments.groups,
-        arguments.labels,
+        *label_paths(arguments.pairs, arguments.labels),
     )
     named: dict[Kind, Path] = {
         "model": arguments.model,

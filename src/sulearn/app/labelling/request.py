@@ -71,7 +71,7 @@ class Request:
         if known.labels and (self.prior or self.positive_examples):
             raise ValueError(
                 f"{'--prior' if self.prior else '--positive-example'} is about label 1, but "
-                "--labels gives the classes names. Leave one out."
+                "--labels, or a file of piles beside the pairs, names the classes. Leave one out."
             )
         if not self.positive_examples:
             return known
