@@ -120,9 +120,3 @@ def next_check(
     fresh = (member for member in left[0] if frozenset((item, member)) not in closed)
     is_last = len(left) == 1 or len(tried) + 1 >= _MOST_TRIES
     return Question(item, next(chain(fresh, left[0])), LAST_CHECK if is_last else CHECK)
-
-
-def label_items(suggester: Suggester, known: Supervision, rows: Indices) -> Indices:
-    """Return the likeliest class of any rows, which is what the checks are held against."""
-    found = suggester._find(known)
-    return found.beliefs(rows).argmax(axis=1) if found else np.zeros(len(rows), np.intp)

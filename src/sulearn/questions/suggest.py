@@ -173,6 +173,11 @@ class Suggester:
         chances = found.beliefs(np.array([item]))[0, found.by_share]
         return np.argsort(-chances, kind="stable")
 
+    def label(self, known: Supervision | None, rows: Indices) -> Indices:
+        """Return the likeliest class of any rows, as numbers that say only which rows share one."""
+        found = self._find(self._checked(known))
+        return found.beliefs(rows).argmax(axis=1) if found else np.zeros(len(rows), np.intp)
+
     def progress(self, known: Supervision | None) -> Progress:
         """Return the classes found so far."""
         known, items = self._checked(known), np.sort(self._items.geometry.sample)

@@ -1,14 +1,13 @@
 """Tell which classes the answers have shown, how right the labels are, and whether to go on."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from sulearn.app.asking.plan import Evidence, Pile
 from sulearn.app.asking.rows import acts_in, add_answers, checks_in
 from sulearn.app.asking.screen import printable
 from sulearn.pair_likelihood.accuracy import measure_accuracy
-from sulearn.questions.checks import label_items, unfinished
+from sulearn.questions.checks import unfinished
 from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.spelling import count
@@ -45,7 +44,7 @@ def measure(suggester: Suggester, besides: Supervision, evidence: Evidence) -> M
     moved = now.changed_since(suggester.progress(before_recent(evidence).added_to(besides)))
     checked = [row for row in evidence.rows if row.check]
     checks = add_answers(Supervision(known.n_items), checked)
-    accuracy = measure_accuracy(partial(label_items, suggester), known, checks)
+    accuracy = measure_accuracy(suggester.label, known, checks)
     return Measurement(n_checked, (accuracy.low, accuracy.high) if accuracy else None, moved)
 
 
