@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sulearn.app.asking import progress, sheets
+from sulearn.app.asking import sheets
 from sulearn.app.asking.acts import Acts, Prompt
 from sulearn.app.asking.interview import Seat
 from sulearn.app.asking.names_file import NamesFile
@@ -17,7 +17,6 @@ from sulearn.app.asking.progress import Measurement, advise, before_recent, meas
 from sulearn.app.asking.rows import Row
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.app.commands.ask import open_interview
-from sulearn.pair_likelihood import diagnosis
 from sulearn.pair_likelihood.accuracy import agreement
 from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.items import read_items
@@ -281,11 +280,6 @@ def test_steady_labels_are_not_enough_to_stop(accuracy, moved, newcomer, advice)
     given = advise(Measurement(40, accuracy, moved), piles, evidence)
     assert advice in given.text
     assert given.can_stop == (advice == "You can stop")
-
-
-def test_the_advice_has_the_bars_of_a_fits_verdict():
-    for bar in ("_FEWEST_CHECKS", "_RELIABLE", "_USEFUL", "_ROUGH"):
-        assert getattr(progress, bar) == getattr(diagnosis, bar)
 
 
 def test_the_labels_of_recent_choices_count_as_recent():

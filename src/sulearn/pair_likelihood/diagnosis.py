@@ -31,9 +31,9 @@ from sulearn.supervision import Supervision, as_supervision
 Verdict = Literal["reliable", "useful", "rough", "unchecked", "unusable"]
 
 ENOUGH_CHECKS = 30  # to call labels rough that aren't shown to be useful
+FEWEST_CHECKS = 15  # for a good verdict, since a few may all be right by luck
+RELIABLE, USEFUL, ROUGH = 0.85, 0.7, 0.8  # two bars for the interval's low end, one for its high
 
-_FEWEST_CHECKS = 15  # for a good verdict, since a few may all be right by luck
-_RELIABLE, _USEFUL, _ROUGH = 0.85, 0.7, 0.8  # two bars for the interval's low end, one for its high
 _MOST_PAIRS, _CLEARLY = 2000, 0.005
 _LISTED = 10
 
@@ -101,11 +101,11 @@ class Diagnosis:
             return "unusable"
         if found is None:
             return "unchecked"
-        if found.low >= _USEFUL and found.n_checked >= _FEWEST_CHECKS and not self.unasked:
-            is_sure = found.low >= _RELIABLE and beats_a_guess and not self.names_in_doubt
+        if found.low >= USEFUL and found.n_checked >= FEWEST_CHECKS and not self.unasked:
+            is_sure = found.low >= RELIABLE and beats_a_guess and not self.names_in_doubt
             return "reliable" if is_sure else "useful"
-        is_short = found.n_checked >= ENOUGH_CHECKS and found.low + found.maybe_split < _USEFUL
-        return "rough" if is_short or found.high < _ROUGH else "unchecked"
+        is_short = found.n_checked >= ENOUGH_CHECKS and found.low + found.maybe_split < USEFUL
+        return "rough" if is_short or found.high < ROUGH else "unchecked"
 
     @property
     def is_good(self) -> bool:

@@ -7,12 +7,12 @@ from sulearn.app.asking.plan import Evidence, Pile
 from sulearn.app.asking.rows import acts_in, add_answers, checks_in
 from sulearn.app.asking.screen import printable
 from sulearn.pair_likelihood.accuracy import measure_accuracy
+from sulearn.pair_likelihood.diagnosis import FEWEST_CHECKS, RELIABLE, ROUGH, USEFUL
 from sulearn.questions.checks import unfinished
 from sulearn.questions.suggest import Suggester
 from sulearn.supervision import Supervision
 from sulearn.tabular.spelling import count
 
-_FEWEST_CHECKS, _RELIABLE, _USEFUL, _ROUGH = 15, 0.85, 0.7, 0.8  # as in a fit's verdict
 _FEWEST_RECENT, _RECENT_SHARE = 30, 0.2  # of the answers
 _SETTLED = 0.02  # of the items
 
@@ -37,7 +37,7 @@ def count_checked(evidence: Evidence) -> int:
 
 def measure(suggester: Suggester, besides: Supervision, evidence: Evidence) -> Measurement:
     """Score the classes on the checked items, which takes several fits."""
-    if (n_checked := count_checked(evidence)) < _FEWEST_CHECKS:
+    if (n_checked := count_checked(evidence)) < FEWEST_CHECKS:
         return Measurement(n_checked)
     known = evidence.added_to(besides)
     now = suggester.progress(known)
@@ -67,7 +67,7 @@ def count_new_piles(piles: Sequence[Pile], evidence: Evidence) -> int:
 def describe_accuracy(measured: Measurement) -> str:
     if measured.accuracy is None:
         return (
-            f"Accuracy is measured once {_FEWEST_CHECKS} random items are placed: "
+            f"Accuracy is measured once {FEWEST_CHECKS} random items are placed: "
             f"{measured.n_checked} so far."
         )
     low, high = measured.accuracy
@@ -84,13 +84,13 @@ def advise(measured: Measurement, piles: Sequence[Pile], evidence: Evidence) -> 
     if measured.accuracy is None:
         return Advice(False, "Keep going: it is too early to tell.")
     low, high = measured.accuracy
-    if low >= _RELIABLE and low > piles[0].share:  # or a guess would do as well
+    if low >= RELIABLE and low > piles[0].share:  # or a guess would do as well
         return Advice(True, "You can stop: the labels look reliable, and no new class turns up.")
     if (moved := measured.moved) >= _SETTLED:
         return Advice(False, f"Keep going: recent answers changed {moved:.0%} of the labels.")
-    if low >= _USEFUL:
+    if low >= USEFUL:
         return Advice(True, "You can stop: the labels are useful, and answers change little.")
-    if high < _ROUGH:
+    if high < ROUGH:
         return Advice(False, "The labels are steady but rough: other columns may help more.")
     return Advice(False, "Keep going: the labels are steady, but need more checks (--check 20).")
 
