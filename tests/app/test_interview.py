@@ -238,7 +238,7 @@ def test_names_go_into_the_labels_that_were_given_in_their_own_form():
     )
     interview = opened("--labels mine.csv")
     interview.act(Seat(), lambda acts: acts.name(1, "vert; foncé"))
-    expected = 'My piles;\r\nsort;id\r\nbleu pâle;p0\r\n"vert; foncé";"p1"\r\n'
+    expected = 'My piles;\r\nsort;id\r\nbleu pâle;p0\r\n"vert; foncé";p1\r\n'
     assert Path("mine.csv").read_bytes() == expected.encode("utf-8-sig")
     assert interview.names.as_saved(" Bleu  Pâle") == "bleu pâle"
     for name in ("=1+1", "N/A", "x" * 200):

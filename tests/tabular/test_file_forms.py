@@ -99,6 +99,22 @@ def test_other_formats(items_from):
     assert_is_the_clean_table(items_from(workbook(notes=notes, data=FRAME), "table.XLSX"))
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["2020-01-02", "'a'"], ["22", "~c~"], ["S-001", "a&b"]],
+        [["100", "'a'"], ["é1", "~c~"], ["a/b.jpg", "cat"]],
+        [["é1", "it's"], ["C:\\a\\b.png", "a&b"], ["C:\\a\\c.png", '5" pipe']],
+    ],
+)
+def test_other_marks_leave_a_tiny_files_separator_plain(write, rows, separator):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows([["id", "label"], *rows])
+    table = read_table(write(buffer.getvalue()), ["id"], ReadOptions())
+    assert table.as_text().to_numpy().tolist() == rows
+
+
 def test_a_stated_separator_may_be_any_character(items_from):
     items = items_from('id§x\nid§1\n"a§b"§5\n', separator="§")
     assert (items.index.ids, items.frame["x"].tolist()) == (["id", "a§b"], [1, 5])

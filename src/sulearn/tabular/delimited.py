@@ -102,6 +102,8 @@ def _filled_lines(text: str) -> list[str]:
 
 def _find_separator(text: str, path: Path, options: ReadOptions) -> str:
     sample = "\n".join(_filled_lines(text[:_SAMPLE])[:_SAMPLE_LINES])
+    # Only " quotes a cell here. The detector would try these marks too, and give up on a tie.
+    sample = re.sub(r"['~\\]", "x", sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|")
     if dialect is None or not dialect.delimiter:
         raise ValueError(

@@ -135,8 +135,7 @@ class NamesFile:
             if has_contents(self.path):
                 (table,) = read_sheets(self.path, replace(self._options, sheet=None))
                 encoding, separator = table.encoding or encoding, table.separator or separator
-            # Without quotes, a file of two or three lines may leave its separator in doubt.
-            sheet = TextSheet(self.path, encoding, separator, header, quotes_all=True)
+            sheet = TextSheet(self.path, encoding, separator, header)
             for top, cells in enumerate(sheet.rows):  # a title may stand above the header
                 places = {name_key(text): j for j, text in enumerate(cells) if text.strip()}
                 if (ids := places.pop(name_key(key), None)) is not None:

@@ -61,14 +61,9 @@ class TextSheet:
     """A CSV or TSV file. Rows that aren't written to keep their own spelling and quotes."""
 
     def __init__(
-        self,
-        path: Path,
-        encoding: str,
-        separator: str,
-        header: Iterable[str] = HEADER,
-        quotes_all: bool = False,
+        self, path: Path, encoding: str, separator: str, header: Iterable[str] = HEADER
     ) -> None:
-        self._encoding, self._separator, self._quotes_all = encoding, separator, quotes_all
+        self._encoding, self._separator = encoding, separator
         text = (
             path.read_bytes().decode(encoding)
             if has_contents(path)
@@ -116,5 +111,5 @@ class TextSheet:
 
     def _quoted(self, text: str) -> str:
         # Any separator is quoted, since a spreadsheet in another locale would split a;=1+1.
-        needs_quotes = self._quotes_all or re.search('[",;|\t\r\n]', text)
+        needs_quotes = re.search('[",;|\t\r\n]', text)
         return '"' + text.replace('"', '""') + '"' if needs_quotes else text
