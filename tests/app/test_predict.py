@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 from scipy.special import softmax
 
-from sulearn.tabular.model_file import load_model
+from sulearn.pair_likelihood.experts import fit_forest, fit_near
+from sulearn.tabular.model_file import load_model, save_model
 
 PREDICT = "predict model other.csv --output out.csv"
 AWKWARD_IDS = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "-5", "007", "NA", "a;=1", "http://a.invalid"]
@@ -46,7 +48,33 @@ def test_python_predicts_exactly_the_same():
         )
 
 
-def test_the_documented_formula_gives_the_probabilities():
+def add_experts():
+    """Give the model both further sets of arrays, which a fit keeps only if they help."""
+    model, rng = load_model("model"), np.random.default_rng(0)
+    rows = rng.normal(size=(300, len(model.scorer.coef)))
+    beliefs, axes = softmax(3 * rows[:, :2], axis=1), np.eye(rows.shape[1], 3) / np.sqrt(3)
+    near, _ = fit_near((rows @ axes).astype(np.float32), axes, np.zeros(3), beliefs, 100, rng)
+    forest, _ = fit_forest(rows, beliefs, 300, 100, rng)
+    experts = replace(near, weight=0.7), replace(forest, weight=0.4)
+    save_model(replace(model, scorer=replace(model.scorer, experts=experts)), Path("model"))
+
+
+def documented_estimates(file, z):
+    if "near_weight" in file:
+        distances = (((z @ file["near_axes"])[:, None] - file["near_centres"]) ** 2).sum(axis=2)
+        yield file["near_weight"], file["near_shares"] + np.exp(-distances) @ file["near_coef"]
+    if "tree_weight" in file:
+        nodes = np.tile(file["tree_roots"], (len(z), 1))
+        while not (file["tree_children"][nodes, 0] == nodes).all():
+            values = np.take_along_axis(z.astype(np.float32), file["tree_columns"][nodes], axis=1)
+            nodes = file["tree_children"][nodes, 1 * (values > file["tree_thresholds"][nodes])]
+        yield file["tree_weight"], np.eye(2)[file["tree_classes"][nodes]].mean(axis=1)
+
+
+@pytest.mark.parametrize("has_experts", [False, True])
+def test_the_documented_formula_gives_the_probabilities(has_experts):
+    if has_experts:
+        add_experts()
     file, items = np.load("model"), pd.read_csv("items.csv")
     description = json.loads(file["model.json"])
     items["sown"] = (pd.to_datetime(items["sown"]) - pd.Timestamp("1899-12-30")).dt.days
@@ -64,9 +92,14 @@ def test_the_documented_formula_gives_the_probabilities():
     kernels = np.exp(-file["gammas"][:, None] * distances[:, None])
     scores = file["intercept"] + z @ file["coef"]
     scores += np.tensordot(bumps, file["bump_coef"]) + np.tensordot(kernels, file["dual_coef"])
-    probabilities = softmax(np.pad(scores, ((0, 0), (1, 0))) + description["offsets"], axis=1)
+    scores = np.pad(scores, ((0, 0), (1, 0))) + description["offsets"]
+    for weight, p in documented_estimates(file, z):
+        scores += weight * np.log((p + np.sqrt(p**2 + 0.06**2)) / 2)
+    probabilities = softmax(scores, axis=1)
     positive = probabilities[:, description["classes"].index(1)]
-    np.testing.assert_allclose(positive, read_labels("labels.csv")["probability"], rtol=1e-7)
+    predicted = load_model("model").predict("items.csv")["probability"]
+    np.testing.assert_allclose(positive, predicted, rtol=1e-7)
+    assert np.allclose(positive, read_labels("labels.csv")["probability"]) != has_experts
 
 
 def test_a_data_frame_keeps_its_index_and_its_empty_rows():
