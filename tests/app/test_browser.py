@@ -175,6 +175,7 @@ def test_two_people_go_from_a_bare_table_to_named_labels(serve, join):
     ann.page.locator(".grid a", has_text="stray").click()
     ann.page.get_by_role("button", name="Merge").click()
     ann.type(["bold", "odd"][kind_of(stray)])
+    expect(ann.page.locator("h1")).to_have_text([MARKUP, "odd"][kind_of(stray)])
     expect(ann.page.locator("#n-piles")).to_have_text("2")
     ann.open_pile(0)
     moved = ann.page.locator(".members .id").last.inner_text()

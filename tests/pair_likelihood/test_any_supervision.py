@@ -126,6 +126,7 @@ def test_labels_name_the_classes_and_outvote_a_wrong_one(table):
     labels[items.members(0)[4]] = "dwarf"
     model = fit(items, items.known(same=items.pairs(150, True), labels=labels))
     assert_array_equal(model.classes_, ["dwarf", "other", "tall"])
+    assert model.labels_[list(labels)].tolist() == list(labels.values())
     assert (
         np.mean(model.predict(items.X) == np.array(["tall", "other", "dwarf"])[items.classes])
         > 0.96

@@ -19,6 +19,7 @@ from sulearn.errors import UnusableDataError
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
+from sulearn.pair_likelihood.answers import label_factors
 from sulearn.pair_likelihood.copies import merge_copies
 from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, check_n_names
 from sulearn.pair_likelihood.familiarity import Familiarity
@@ -254,6 +255,10 @@ class PairLikelihoodClassifier(PairEstimator):
         named, self.names_in_doubt_ = elect(beliefs, facts)
         if facts.names:
             beliefs[nodes] = (judgement := judge(by_features, named)).beliefs
+            # Someone who corrects an item's label must get that label back.
+            rows, given = facts.labelled.T
+            overruled = beliefs[rows].argmax(axis=1) != named[given]
+            beliefs[rows[overruled]] = label_factors(named[given[overruled]], len(shares))
         names = name_classes(shares, facts.names, named, self.positive)
         self.classes_, order = np.unique(names, return_index=True)
         self.model_ = model.reordered(order)

@@ -11,7 +11,7 @@ _NUMBERED = re.compile(r"pile \d+")  # what the page calls a pile that nobody ha
 
 
 def piles_path(answers: Path) -> Path:
-    return answers.with_name(f"{answers.stem}-piles.csv")
+    return answers.parent / f"{answers.stem}-piles.csv"
 
 
 def label_paths(pairs: Sequence[Path], labels: Path | None) -> list[Path]:

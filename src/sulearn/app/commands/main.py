@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.errors import FitError
@@ -65,8 +66,14 @@ def _run(arguments: list[str]) -> int:
 
 @contextmanager
 def _stopping_cleanly() -> Iterator[None]:
-    def stop(number: int, _: Any) -> NoReturn:
-        raise _Stopped(number)
+    put_off: list[Any] = []
+
+    def stop(number: int, frame: Any) -> None:
+        if not any(each.f_code.co_name == "__del__" for each, _ in traceback.walk_stack(frame)):
+            raise _Stopped(number)
+        # Python ignores an exception in a destructor, so the signal must come again.
+        put_off.append(threading.Timer(0.01, os.kill, (os.getpid(), number)))
+        put_off[-1].start()
 
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
@@ -76,8 +83,12 @@ def _stopping_cleanly() -> Iterator[None]:
     try:
         yield
     finally:
+        for timer in put_off:
+            timer.cancel()
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
+        if put_off:
+            raise _Stopped(put_off[0].args[1])
 
 
 def _drop_unwritable_output() -> None:
