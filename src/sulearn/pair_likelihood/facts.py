@@ -6,11 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from sulearn.arrays import Features, Indices
 from sulearn.errors import UnusableDataError
 from sulearn.pair_likelihood.look_alikes import find_look_alikes
+from sulearn.pair_likelihood.propagation import components
 from sulearn.supervision import Supervision
 
 MAX_CLASSES = 500
@@ -168,8 +169,7 @@ def _has_enough_different(same: Indices, known: Supervision) -> bool:
     A few of them beside hundreds of similar pairs are not, and then the items at large serve.
     """
     members, edges = np.unique(same, return_inverse=True)
-    graph = sparse.coo_array((np.ones(len(same)), edges.reshape(-1, 2).T), (len(members),) * 2)
-    n_webs = connected_components(graph, directed=False)[0]
+    n_webs = components(edges.reshape(-1, 2), len(members)).max(initial=-1) + 1
     # Chosen questions grow trees, and on easy data seldom meet a "different".
     least = 1 if len(same) <= 1.2 * len(members) else len(same) / 20
     return len(known.different) >= max(least, n_webs / 2)

@@ -9,13 +9,12 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import check_array
 
 from sulearn.arrays import Features, Indices, Vector
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.frames import as_frame
+from sulearn.pair_likelihood.accuracy import agreement
 from sulearn.pair_likelihood.distances import first_copies
 from sulearn.pair_likelihood.prepared import PreparedItems, Seed
 from sulearn.pair_likelihood.search import Found
@@ -97,8 +96,7 @@ class Progress:
 
     def changed_since(self, earlier: "Progress") -> float:
         """Return the share of items that changed class, with the classes matched one to one."""
-        counts = contingency_matrix(earlier.labels, self.labels)
-        return float(1 - counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+        return 1 - agreement(earlier.labels, self.labels)
 
 
 class Suggester:
