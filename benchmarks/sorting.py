@@ -22,15 +22,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from sulearn import PairLikelihoodClassifier
-from sulearn.app.asking.acts import Acts, Edit, Prompt
-from sulearn.app.asking.interview import Interview, Seat
-from sulearn.app.asking.plan import Pile
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.app.commands.ask import open_interview
 from sulearn.arrays import Labels, Matrix
 from sulearn.features.encoder import FrameEncoder
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
-from sulearn.tabular.answers import DIFFERENT, SAME
+from sulearn.sorting.acts import Acts, Edit, Prompt
+from sulearn.sorting.interview import Interview, Seat
+from sulearn.sorting.plan import Pile
+from sulearn.tabular.known.answers import DIFFERENT, SAME
 
 DATASETS = ("optdigits", "pendigits", "segment", "splice", "waveform")
 N_ITEMS, N_ACTS, N_ACTS_ON_TEXTS = 1_500, 300, 400

@@ -16,14 +16,14 @@ import pandas as pd
 from sklearn.datasets import make_classification
 from sorting import open_table
 
-from sulearn.app.asking.background import Background
-from sulearn.app.asking.interview import Interview
 from sulearn.app.browser.cards import Cards
 from sulearn.app.browser.desk import Desk
 from sulearn.app.browser.fitting import Fitting
 from sulearn.app.browser.routes import build_app
 from sulearn.arrays import Labels
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME
+from sulearn.sorting.background import Background
+from sulearn.sorting.interview import Interview
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME
 
 SIZES = ((1_500, 100), (100_000, 1_000))  # items, and answers before the timed ones
 N_TIMED, READING = 30, 0.5

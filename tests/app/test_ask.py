@@ -7,10 +7,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from sulearn.app.asking.answers_file import AnswersFile
-from sulearn.app.asking.rows import Row
-from sulearn.tabular.answers import SAME
-from sulearn.tabular.items import read_items
+from sulearn.sorting.files.answers_file import AnswersFile
+from sulearn.sorting.rows import Row
+from sulearn.tabular.columns.items import read_items
+from sulearn.tabular.known.answers import SAME
 from sulearn.tabular.options import ReadOptions
 
 ASK = "ask items.csv --id id --pairs"

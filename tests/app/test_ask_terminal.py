@@ -12,8 +12,8 @@ import pyte
 import pytest
 from rich.cells import cell_len
 
-from sulearn.app.asking.keys import Keys
-from sulearn.app.asking.screen import record_lines
+from sulearn.app.terminal.keys import Keys
+from sulearn.app.terminal.screen import record_lines
 
 
 class Sitting:

@@ -12,14 +12,14 @@ import pytest
 from sulearn import Supervision
 from sulearn.app.fit_page.item_map import choose_items, lay_out
 from sulearn.app.fit_page.page import write_fit_page
-from sulearn.app.labelling.encoding import fit_encoder
-from sulearn.app.labelling.fit import fit_table
-from sulearn.app.labelling.request import Request
-from sulearn.app.labelling.verdict import next_steps, reasons
 from sulearn.pair_likelihood.diagnosis.accuracy import Accuracy
 from sulearn.pair_likelihood.diagnosis.report import DoubtfulAnswer
 from sulearn.pair_likelihood.diagnosis.shared_columns import SharedColumn
-from sulearn.tabular.items import read_items
+from sulearn.sorting.fitting.encoding import fit_encoder
+from sulearn.sorting.fitting.fit import fit_table
+from sulearn.sorting.fitting.request import Request
+from sulearn.sorting.fitting.verdict import next_steps, reasons
+from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.options import ReadOptions
 
 TAG = '<img src=x onerror="alert(1)">'

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sulearn.app.asking import sheets
-from sulearn.app.asking.acts import Acts, Prompt
-from sulearn.app.asking.interview import Seat
-from sulearn.app.asking.names_file import NamesFile
-from sulearn.app.asking.plan import Evidence, Pile
-from sulearn.app.asking.progress import Measurement, advise, before_recent, measure
-from sulearn.app.asking.rows import Row
 from sulearn.app.commands.arguments import parse_arguments
 from sulearn.app.commands.ask import open_interview
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
-from sulearn.tabular.answers import DIFFERENT, SAME, UNSURE
-from sulearn.tabular.items import read_items
+from sulearn.sorting.acts import Acts, Prompt
+from sulearn.sorting.files import sheets
+from sulearn.sorting.files.names_file import NamesFile
+from sulearn.sorting.interview import Seat
+from sulearn.sorting.plan import Evidence, Pile
+from sulearn.sorting.progress import Measurement, advise, before_recent, measure
+from sulearn.sorting.rows import Row
+from sulearn.tabular.columns.items import read_items
+from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.options import ReadOptions
 
 ASK = "ask items.csv --id id --pairs q.csv"

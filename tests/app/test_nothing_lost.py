@@ -12,9 +12,9 @@ import pytest
 import xlsxwriter
 
 from sulearn.app.commands.arguments import parse_arguments
-from sulearn.tabular.answers import GONE, read_answers
-from sulearn.tabular.items import read_items
-from sulearn.tabular.known import read_known
+from sulearn.tabular.columns.items import read_items
+from sulearn.tabular.known.answers import GONE, read_answers
+from sulearn.tabular.known.collect import read_known
 from sulearn.tabular.options import ReadOptions
 
 ASK = "ask items.csv --id id --pairs"

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageDraw
 
-from sulearn.app.asking.screen import picture_lines
+from sulearn.app.terminal.screen import picture_lines
 from sulearn.tabular.model_file import load_model
 
 pytest.importorskip("sentence_transformers", reason="run make install-models")

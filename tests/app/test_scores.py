@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from sulearn.app.labelling.known_prior import check_prior, shift_to_prior
-from sulearn.app.labelling.su_loss import log_odds_slope
+from sulearn.sorting.fitting.known_prior import check_prior, shift_to_prior
+from sulearn.sorting.fitting.su_loss import log_odds_slope
 
 
 def test_the_slope_recovers_true_log_odds_without_labels():

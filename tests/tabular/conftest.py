@@ -4,10 +4,10 @@ import pytest
 
 from sulearn.features.encoder import FrameEncoder
 from sulearn.features.scaling import FeatureScaling
-from sulearn.tabular import delimited, files
-from sulearn.tabular.items import read_items
+from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.model import TableModel
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.reading import delimited, files
 from sulearn.tabular.scorers import linear_model
 
 

@@ -13,8 +13,8 @@ import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sulearn.tabular.files import read_table
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.reading.files import read_table
 from sulearn.tabular.spelling import category_key, name_key
 
 CLEAN = """\

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from sulearn.tabular.items import read_items
+from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.options import ReadOptions
 
 OLD = "id,size,shade,note\n007,1.5,dark,a\n008,2.5,pale,b\n"

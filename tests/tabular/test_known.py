@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
-from sulearn.tabular.known import read_known
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
+from sulearn.tabular.known.collect import read_known
 from sulearn.tabular.options import ReadOptions
 
 ITEMS = "id,x\n007,1\n7,5\nNA,2\nA1,7\nb,3\nB,4\n"

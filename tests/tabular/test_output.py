@@ -4,11 +4,11 @@ import warnings
 import pandas as pd
 import pytest
 
-from sulearn.tabular.files import read_table
 from sulearn.tabular.model_file import save_model
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.output import write_table
-from sulearn.tabular.replacing import check_output
+from sulearn.tabular.reading.files import read_table
+from sulearn.tabular.writing.output import write_table
+from sulearn.tabular.writing.replacing import check_output
 
 TWO = pd.DataFrame({"id": ["a", "007"], "label": [1, -1], "probability": [0.75, 0.25]})
 NAMED = pd.DataFrame({"id": ["a"], "label": ["x"], "confidence": [1.0], "probability_x": [1.0]})

@@ -4,8 +4,8 @@ from unicodedata import normalize
 
 import pytest
 
-from sulearn.tabular.ids import UNKNOWN
-from sulearn.tabular.items import read_items
+from sulearn.tabular.columns.ids import UNKNOWN
+from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.options import ReadOptions
 
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sulearn.features.encoder import FrameEncoder
-from sulearn.tabular.items import read_items
+from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.options import ReadOptions
 
 SECONDS = [1750, 59, 50_400, 86_399]

@@ -1,1 +1,1 @@
-"""What a session of asking needs besides the model: the checks on its labels."""
+"""Sorting a table by asking: its answers, questions, checks, progress and fit."""

@@ -18,16 +18,16 @@ from sulearn.features.familiarity import Familiarity
 from sulearn.features.frames import as_frame
 from sulearn.features.pictures import FILE, PICTURE
 from sulearn.pair_likelihood.model import PairModel
-from sulearn.tabular.changes import ChangeWatch, ColumnSummary
-from sulearn.tabular.files import read_blocks
-from sulearn.tabular.ids import RepeatWatch, read_ids
-from sulearn.tabular.items import Items, Totals
-from sulearn.tabular.new_items import read_columns
+from sulearn.tabular.columns.changes import ChangeWatch, ColumnSummary
+from sulearn.tabular.columns.ids import RepeatWatch, read_ids
+from sulearn.tabular.columns.items import Items, Totals
+from sulearn.tabular.columns.new_items import read_columns
+from sulearn.tabular.columns.values import ValueReader
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.replacing import UNFAMILIAR
+from sulearn.tabular.reading.files import read_blocks
+from sulearn.tabular.reading.table import Table
 from sulearn.tabular.spelling import count, name_key, quote, some
-from sulearn.tabular.table import Table
-from sulearn.tabular.values import ValueReader
+from sulearn.tabular.writing.replacing import UNFAMILIAR
 
 _BLOCK_FEATURES = 8_000_000
 

@@ -95,11 +95,11 @@ from pydantic import BaseModel, ValidationError
 from sulearn.features.encoding import Encoding
 from sulearn.features.familiarity import PREFIX, Familiarity
 from sulearn.tabular import limits, scorers
-from sulearn.tabular.changes import ColumnSummary
+from sulearn.tabular.columns.changes import ColumnSummary
 from sulearn.tabular.model import TableModel
 from sulearn.tabular.options import ReadOptions
-from sulearn.tabular.output import open_output
-from sulearn.tabular.replacing import DESCRIPTION, MODEL_FORMAT
+from sulearn.tabular.writing.output import open_output
+from sulearn.tabular.writing.replacing import DESCRIPTION, MODEL_FORMAT
 
 VERSION = 4
 

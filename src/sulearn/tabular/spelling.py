@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\ufeff]")
+# Control characters and direction overrides would let a record redraw the screen.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LISTED = 5
 _QUOTED_LENGTH = 60
 
@@ -29,6 +31,11 @@ def category_key(text: str, match_case: bool = False) -> str:
 def quote(text: str) -> str:
     """Quote text on one line, with control characters escaped."""
     return repr(text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "...")
+
+
+def printable(text: str) -> str:
+    """Return text on one line, with nothing that a terminal would obey."""
+    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 
 def some(phrases: Sequence[str], limit: int = _LISTED, separator: str = ", ") -> str:

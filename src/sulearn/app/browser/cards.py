@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from sulearn.app.thumbnails import thumbnail
-from sulearn.tabular.ids import UNKNOWN
-from sulearn.tabular.items import Items
+from sulearn.sorting.thumbnails import thumbnail
+from sulearn.tabular.columns.ids import UNKNOWN
+from sulearn.tabular.columns.items import Items
 from sulearn.tabular.spelling import quote
 
 _SAMPLE_ROWS = 2_000

@@ -5,15 +5,15 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from sulearn.app.asking.acts import Acts, Edit, Prompt
-from sulearn.app.asking.background import Background
-from sulearn.app.asking.interview import Interview, Seat
-from sulearn.app.asking.plan import Pile, pile_of
-from sulearn.app.asking.progress import advise, describe_accuracy
-from sulearn.app.asking.rows import acts_in
 from sulearn.app.browser import messages
 from sulearn.app.browser.cards import Cards
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE
+from sulearn.sorting.acts import Acts, Edit, Prompt
+from sulearn.sorting.background import Background
+from sulearn.sorting.interview import Interview, Seat
+from sulearn.sorting.plan import Pile, pile_of
+from sulearn.sorting.progress import advise, describe_accuracy
+from sulearn.sorting.rows import acts_in
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE
 
 Json = dict[str, Any]
 

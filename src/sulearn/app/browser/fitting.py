@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sulearn.app.labelling.verdict import HEADLINES
+from sulearn.sorting.fitting.verdict import HEADLINES
 
 _OUTPUTS = {
     "labels": ("--output", "labels.csv"),

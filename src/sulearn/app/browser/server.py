@@ -13,13 +13,13 @@ from ipaddress import ip_address
 
 import waitress
 
-from sulearn.app.asking.background import Background
-from sulearn.app.asking.interview import Interview
 from sulearn.app.browser.cards import Cards
 from sulearn.app.browser.desk import Desk
 from sulearn.app.browser.fitting import Fitting
 from sulearn.app.browser.routes import MOST_BYTES, build_app
-from sulearn.tabular.items import Items
+from sulearn.sorting.background import Background
+from sulearn.sorting.interview import Interview
+from sulearn.tabular.columns.items import Items
 
 _HOST, _PORT = "127.0.0.1", 8642
 

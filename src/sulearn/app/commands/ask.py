@@ -9,28 +9,28 @@ from pathlib import Path
 
 import numpy as np
 
-from sulearn.app.asking.answers_file import AnswersFile
-from sulearn.app.asking.interview import Interview
-from sulearn.app.asking.names_file import PileNames
-from sulearn.app.asking.progress import (
+from sulearn.app.commands.arguments import pairs_options, spell_command
+from sulearn.app.commands.inputs import build_encoder, load_items, load_known
+from sulearn.features.progress import showing_progress
+from sulearn.questions.suggest import Suggester
+from sulearn.sorting.files.answers_file import AnswersFile
+from sulearn.sorting.files.names_file import PileNames
+from sulearn.sorting.interview import Interview
+from sulearn.sorting.progress import (
     advise,
     count_classes,
     describe_accuracy,
     describe_classes,
     measure,
 )
-from sulearn.app.asking.rows import rows_of
-from sulearn.app.commands.arguments import pairs_options, spell_command
-from sulearn.app.commands.inputs import build_encoder, load_items, load_known
-from sulearn.features.progress import showing_progress
-from sulearn.questions.suggest import Suggester
-from sulearn.tabular.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
-from sulearn.tabular.files import has_contents
-from sulearn.tabular.items import Items
-from sulearn.tabular.piles import label_paths
-from sulearn.tabular.record_values import telling_columns
-from sulearn.tabular.replacing import check_output
+from sulearn.sorting.rows import rows_of
+from sulearn.tabular.columns.items import Items
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
+from sulearn.tabular.known.piles import label_paths
+from sulearn.tabular.known.record_values import telling_columns
+from sulearn.tabular.reading.files import has_contents
 from sulearn.tabular.spelling import count
+from sulearn.tabular.writing.replacing import check_output
 
 _LISTED_CLASSES = 12
 
@@ -94,7 +94,7 @@ def open_interview(arguments: argparse.Namespace) -> tuple[Interview, Items, lis
 def _ask_in_terminal(
     interview: Interview, items: Items, shown: list[str], arguments: argparse.Namespace
 ) -> None:
-    from sulearn.app.asking.terminal import Terminal
+    from sulearn.app.terminal.terminal import Terminal
 
     terminal = Terminal(interview, items, shown, arguments.who)
     terminal.run()

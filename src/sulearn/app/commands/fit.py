@@ -12,13 +12,13 @@ from typing import Any
 from sulearn.app.commands import summary
 from sulearn.app.commands.arguments import spell_command
 from sulearn.app.commands.inputs import build_encoder, load_items, load_known
-from sulearn.app.labelling.request import Request
 from sulearn.features.progress import erase_progress
-from sulearn.tabular.answers import is_asked_file
+from sulearn.sorting.fitting.request import Request
+from sulearn.tabular.known.answers import is_asked_file
+from sulearn.tabular.known.piles import label_paths
 from sulearn.tabular.model_file import save_model
-from sulearn.tabular.output import write_table
-from sulearn.tabular.piles import label_paths
-from sulearn.tabular.replacing import Kind, check_output
+from sulearn.tabular.writing.output import write_table
+from sulearn.tabular.writing.replacing import Kind, check_output
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         say("\n".join([*known.notes, ""]))
 
         # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
-        from sulearn.app.labelling.fit import fit_table
+        from sulearn.sorting.fitting.fit import fit_table
 
         fit = fit_table(items, encoder, known.supervision, request, known.checks)
     save_model(fit.model, arguments.model)

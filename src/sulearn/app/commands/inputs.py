@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sulearn.app.commands.arguments import pairs_options, read_options
-from sulearn.app.labelling.encoding import fit_encoder
-from sulearn.tabular.items import Items, read_items
-from sulearn.tabular.known import Known, read_known
+from sulearn.sorting.fitting.encoding import fit_encoder
+from sulearn.tabular.columns.items import Items, read_items
+from sulearn.tabular.known.collect import Known, read_known
 
 if TYPE_CHECKING:
     from sulearn.features.encoder import FrameEncoder

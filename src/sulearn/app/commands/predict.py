@@ -11,9 +11,9 @@ import pandas as pd
 
 from sulearn.app.commands.arguments import read_options
 from sulearn.tabular.model_file import load_model
-from sulearn.tabular.output import write_table
-from sulearn.tabular.replacing import UNFAMILIAR, check_output
 from sulearn.tabular.spelling import count, some
+from sulearn.tabular.writing.output import write_table
+from sulearn.tabular.writing.replacing import UNFAMILIAR, check_output
 
 _USUAL_SHARE, _STANDARD_ERRORS = 0.05, 3  # of unfamiliar items among those of known kinds
 

@@ -9,11 +9,11 @@ import numpy as np
 from sulearn.features.columns import Category, Column, Vectors
 from sulearn.features.embedded import Embedded
 from sulearn.features.encoding import Encoding
-from sulearn.tabular.items import Items
+from sulearn.tabular.columns.items import Items
 from sulearn.tabular.spelling import count, quote, some
 
 if TYPE_CHECKING:
-    from sulearn.app.labelling.fit import Fit
+    from sulearn.sorting.fitting.fit import Fit
 
 _MOST_COLUMNS = 30  # a wider table's columns are counted by kind
 _MOST_CLASSES = 12
@@ -62,7 +62,7 @@ def describe_fit(fit: "Fit", ask_command: str) -> str:
 
 
 def _describe_verdict(fit: "Fit", ask_command: str) -> str:
-    from sulearn.app.labelling.verdict import next_question, reasons  # needs scikit-learn
+    from sulearn.sorting.fitting.verdict import next_question, reasons  # needs scikit-learn
 
     accuracy = fit.diagnosis.accuracy
     lines = [*([f"The accuracy is {accuracy}."] if accuracy else []), *reasons(fit)]

@@ -4,9 +4,9 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
-from sulearn.app.labelling.fit import Fit
-from sulearn.app.labelling.verdict import next_question, reasons
-from sulearn.tabular.output import open_output
+from sulearn.sorting.fitting.fit import Fit
+from sulearn.sorting.fitting.verdict import next_question, reasons
+from sulearn.tabular.writing.output import open_output
 
 
 def write_summary(fit: Fit, warnings: list[str], ask_command: str, path: Path) -> None:

@@ -11,12 +11,12 @@ from scipy.spatial.distance import cdist
 
 from sulearn.app.fit_page.item_map import choose_items, lay_out, weigh
 from sulearn.app.fit_page.records import Records
-from sulearn.app.labelling.fit import Fit
-from sulearn.app.labelling.verdict import HEADLINES, next_question, next_steps, percent, reasons
 from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.sorting.fitting.fit import Fit
+from sulearn.sorting.fitting.verdict import HEADLINES, next_question, next_steps, percent, reasons
 from sulearn.supervision import KINDS
-from sulearn.tabular.output import open_output
 from sulearn.tabular.spelling import count
+from sulearn.tabular.writing.output import open_output
 
 _N_TYPICAL, _N_TYPICAL_PICTURES, _N_LISTED = 3, 6, 10
 # Okabe and Ito's colours, which most colour-blind people can tell apart, then four of Paul Tol's.

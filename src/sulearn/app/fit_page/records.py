@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from sulearn.app.labelling.fit import Fit
-from sulearn.app.thumbnails import thumbnail
 from sulearn.arrays import Indices
-from sulearn.tabular.cells import as_text
+from sulearn.sorting.fitting.fit import Fit
+from sulearn.sorting.thumbnails import thumbnail
+from sulearn.tabular.reading.cells import as_text
 
 _N_COLUMNS = 5
 _LONGEST_CELL = 160

@@ -11,13 +11,13 @@ from sulearn.experiments.data.raw import RawData
 from sulearn.features.cells import as_vectors
 from sulearn.features.kinds import MAX_CATEGORIES
 from sulearn.tabular import limits
-from sulearn.tabular.categories import is_near_unique
-from sulearn.tabular.dates import in_days
-from sulearn.tabular.files import read_sheets, read_table
-from sulearn.tabular.items import type_columns
+from sulearn.tabular.columns.categories import is_near_unique
+from sulearn.tabular.columns.dates import in_days
+from sulearn.tabular.columns.items import type_columns
+from sulearn.tabular.columns.values import ValueReader
 from sulearn.tabular.options import ReadOptions
+from sulearn.tabular.reading.files import read_sheets, read_table
 from sulearn.tabular.spelling import category_key, quote
-from sulearn.tabular.values import ValueReader
 
 _OPTIONS = ("encoding", "separator", "sheet", "decimal", "date_order", "quotes")
 _FEW = 10

@@ -10,7 +10,7 @@ from sulearn.experiments.data.raw import RawData
 from sulearn.experiments.data.read_table import read_options
 from sulearn.features.embedded import EmbeddedText
 from sulearn.features.pretrained import Pretrained
-from sulearn.tabular.files import read_table
+from sulearn.tabular.reading.files import read_table
 
 
 def read(path: Path, source: dict[str, Any]) -> RawData:

@@ -1,1 +1,0 @@
-"""Learn a model of a table from what is known about its items, as ``sulearn fit`` does."""

@@ -1,0 +1,1 @@
+"""Edit the answers and the names in place, beside other people and programs."""

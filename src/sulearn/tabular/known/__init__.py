@@ -1,0 +1,1 @@
+"""The files of pairs, groups and labels."""

@@ -1,0 +1,1 @@
+"""Write files whole, and over nothing of the user's."""
