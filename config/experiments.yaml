@@ -141,19 +141,28 @@ experiments:
     closed: true
     all_classes: true
     methods:  # the peers are those that did best in benchmark, answers, many-classes and questions
-      [pair-likelihood, chosen-questions, mcl, spherepair, kernel-cca, constrained-mixture,
-       margin-sampling, majority, labels-random, labels-chosen,
+      [pair-likelihood, chosen-questions, pair-likelihood-given-classes, mcl, spherepair,
+       kernel-cca, constrained-mixture, margin-sampling, majority, labels-random, labels-chosen,
        supervised-rbf, supervised-boosting]
     settings:
-      - {n_items: 1500, n_pairs: 500}
-      - {n_items: 1500, n_answers: 1000}
-      - {n_items: 1500, n_questions: 300}
-    per_method:
-      pair-likelihood: &given-pairs {only: {n_questions: 0}}
+      - {n_items: 1500, n_pairs: [250, 500]}
+      - {n_items: 1500, n_answers: [500, 1000]}
+      - {n_items: 1500, n_questions: [150, 300]}
+    per_method:  # only the subject runs at the half budgets, to be set against the full ones
+      pair-likelihood: {only: {n_questions: 0}}
+      pair-likelihood-given-classes: &given-pairs
+        only: {n_pairs: [0, 500], n_answers: [0, 1000], n_questions: 0}
       mcl: *given-pairs
       spherepair: *given-pairs
       kernel-cca: *given-pairs
       constrained-mixture: *given-pairs
+      margin-sampling: &full-budget
+        only: {n_pairs: [0, 500], n_answers: [0, 1000], n_questions: [0, 300]}
+      majority: *full-budget
+      labels-random: *full-budget
+      labels-chosen: *full-budget
+      supervised-rbf: *full-budget
+      supervised-boosting: *full-budget
     test_rows: *other_rows
     metric: *label_metrics
     trials: 3
@@ -294,6 +303,9 @@ experiments:
       - {n_items: 300, n_pairs: 100}
       - {n_items: 300, n_answers: 200}
       - {n_items: 300, n_questions: 30}
+    per_method:
+      pair-likelihood: {only: {n_questions: 0}}
+      mcl: {only: {n_questions: 0}}
     trials: 2
 
   demo-images:

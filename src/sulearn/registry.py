@@ -78,6 +78,7 @@ METHODS: dict[str, Method] = {
     "pair-likelihood-linear": Method(
         _LIKELIHOOD, {"kernel": "linear"}, estimates_prior=True, scales_itself=True
     ),
+    "pair-likelihood-given-classes": Method(_LIKELIHOOD, needs_classes=True, scales_itself=True),
     # The paper's methods and baselines.
     "su-squared": Method(_SU, {"loss": "squared"}, needs_prior=True),
     "su-double-hinge": Method(_SU, {"loss": "double_hinge"}, needs_prior=True),

@@ -213,6 +213,26 @@ def test_peers_are_label_free_and_not_our_own():
     assert ranks.to_dict() == {"pair-likelihood": 1, "pair-likelihood-linear": 2, "kmeans": 3}
 
 
+def test_half_the_budget_and_the_number_of_classes_are_set_against_the_same_peer():
+    ours, mcl = np.arange(80.0, 86), np.array([70.0, 75, 73, 79, 71, 77])
+    half = mcl + np.array([1, -2, 3, -4, 5, -6])
+    full = {"pair-likelihood": ours, "pair-likelihood-given-classes": ours + 2, "mcl": mcl}
+    cells = grid(full, MANY) + grid({"pair-likelihood": half}, {**MANY, "n_answers": 250})
+    cells += grid({"pair-likelihood": mcl}, {**MANY, "n_answers": 250, "wrong_answers": 0.1})
+    table = leads.overview(results_of(cells))
+    (plain,), (halved,), (told,) = table.sections.values()
+    assert [row[1] for row in (plain, halved, told)] == ["82.5", "73.7", "84.5"]
+    assert {row[2] for row in table.rows} == {"74.2 MCL §"}
+    assert halved[4:] == [f"{stats.wilcoxon(half - mcl).pvalue:.3f}", "undecided", "3, 3"]
+    assert told[3].startswith("+10.3")
+
+
+def test_a_half_budget_that_has_its_own_peers_is_an_ordinary_setting():
+    means = {"pair-likelihood": [80], "mcl": [70]}
+    table = leads.overview(results_of(grid(means, MANY) + grid(means, {**MANY, "n_answers": 250})))
+    assert list(table.sections) == [""]
+
+
 def test_the_best_peer_is_chosen_again_where_names_may_be_swapped():
     named = scores_of(grid({"pair-likelihood": [80], "rca": [60], "itml": [40]}))
     swapped = grid({"pair-likelihood": [80], "rca": [62], "itml": [75]})

@@ -121,6 +121,18 @@ def test_every_registered_method_is_in_a_full_experiment():
     assert {method for plan in full for method in plan.listed} == set(METHODS)
 
 
+def test_only_the_subject_of_cc18_runs_at_the_half_budgets():
+    plan = plans({})["cc18"]
+    methods = {
+        setting: {variant.name for variant in plan.variants if setting in plan.settings_of(variant)}
+        for setting in map(str, plan.settings)
+    }
+    assert methods.pop("n_pairs=250,n_items=1500") == {"pair-likelihood"}
+    assert methods.pop("n_items=1500,n_answers=500") == {"pair-likelihood"}
+    assert methods.pop("n_items=1500,n_questions=150") == {"chosen-questions"}
+    assert [len(names) for names in methods.values()] == [7, 11, 10]
+
+
 def test_a_method_can_have_its_own_settings_trials_and_parameters():
     own = {"only": {"n_unlabeled": [40, 80]}, "trials": 3, "params": {"random_state": 5}}
     plan = plans(with_tiny(per_method={"kmeans": own}, block_size=2, give_classes=True))["tiny"]

@@ -3,6 +3,7 @@
 DISPLAY_NAMES = {
     "pair-likelihood": "Pair likelihood",
     "pair-likelihood-linear": "Pair likelihood (linear)",
+    "pair-likelihood-given-classes": "Pair likelihood",  # its mark tells it apart
     "su-squared": "SU squared",
     "su-double-hinge": "SU double hinge",
     "su-double-hinge-as-published": "SU hinge as published",
@@ -49,9 +50,12 @@ DISPLAY_NAMES = {
 
 # What an experiment is about, unless it says otherwise or has one method of a user's.
 DEFAULT_SUBJECT = ["chosen-questions", "pair-likelihood"]
-# A method with a part taken away is no peer of the whole.
+# A method's version that is told the number of classes, as most of its peers are.
+GIVEN_CLASSES = {"pair-likelihood": "pair-likelihood-given-classes"}
+# A method with a part taken away, or with more to go on, is no peer of the method itself.
 RELATIVES = dict.fromkeys(
-    DEFAULT_SUBJECT, (*DEFAULT_SUBJECT, "pair-likelihood-linear", "random-questions")
+    DEFAULT_SUBJECT,
+    (*DEFAULT_SUBJECT, *GIVEN_CLASSES.values(), "pair-likelihood-linear", "random-questions"),
 )
 # What a reader of a method's scores must know.
 DISCLOSURES = dict.fromkeys(

@@ -1,7 +1,7 @@
 """Compare methods at one setting, data set by data set. Tables and figures all read this."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sulearn.experiments.names import RELATIVES
+from sulearn.experiments.names import GIVEN_CLASSES, RELATIVES
 from sulearn.reporting.metrics import BALANCED, Metric
 from sulearn.reporting.results import Results
 from sulearn.reporting.uncertainty import DIGITS, LEVEL, holm, mean_interval, signed_rank_p
 
 FEWEST_DATASETS = 5  # for an interval across them; with two, it would span most of the scale
 NEAR_A_GUESS = 5  # points of accuracy
+BUDGETS = ["n_pairs", "n_answers", "n_questions"]
 
 Pair = frozenset[str]
 
@@ -153,6 +154,26 @@ class Leaderboard:
         guesses = self.results.cells(self.metric, [self.setting]).groupby("dataset")["guess"].max()
         is_near = (self.set_means[self.subject] - guesses < NEAR_A_GUESS).any()
         return leaderboards(self.results, BALANCED).get(self.setting) if is_near else None
+
+    @property
+    def halved(self) -> "Leaderboard | None":
+        """This board, with the subject's scores from half the budget, if no peer ran there."""
+        settings = self.results.settings
+        doubled = settings.assign(**2 * settings[BUDGETS])
+        for setting, half in leaderboards(self.results, self.metric).items():
+            is_half = doubled.loc[setting].equals(settings.loc[self.setting])
+            if is_half and self.named and half.subject == self.subject and not half.peers:
+                return self._with_subject(half.scores[half.subject])
+        return None
+
+    @property
+    def given_classes(self) -> "Leaderboard | None":
+        """This board, with the subject's scores when it is told the number of classes."""
+        told = GIVEN_CLASSES.get(self.subject or "")
+        return self._with_subject(self.scores[told]) if told in self.scores else None
+
+    def _with_subject(self, scores: pd.Series) -> "Leaderboard":
+        return replace(self, scores=self.scores.assign(**{str(self.subject): scores}))
 
     @cached_property
     def seconds(self) -> pd.Series:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from sulearn.reporting import wording
 from sulearn.reporting.claims.verdicts import MEANINGS, NOT_RUN
-from sulearn.reporting.leaderboard import leaderboards
+from sulearn.reporting.leaderboard import Leaderboard, leaderboards
 from sulearn.reporting.metrics import PRIOR_ERROR
 from sulearn.reporting.report import judge_paper, load_runs, tally
-from sulearn.reporting.results import Results
+from sulearn.reporting.results import BUYS_LABELS, Results
 from sulearn.reporting.tables import leads
 from sulearn.reporting.tables.build import build_tables, with_display_names
 from sulearn.reporting.tables.comparison import mean_gap
@@ -76,6 +76,29 @@ def _leads(record: _Record, name: str) -> str:
     notes = [note for note in table.notes if note != leads.describe_intervals(boards)]
     text = untitled(replace(table, notes=[" ".join(notes)]))
     return text.removesuffix("\n") + _source(record, name, "ranks")
+
+
+def _headline(record: _Record, name: str) -> str:
+    """The leads for a first look: no marks, and the lead from half the budget as a column."""
+    run = record.runs[name]
+    boards = leads.contested(run)
+
+    def mean(board: Leaderboard | None, method: str | None) -> str:
+        return board.scale.format(board.means[method]) if board and method else ""
+
+    rows = []
+    for title, board in leads.views(boards).items():
+        peer, labelled = board.peers[0], board.best_of(run.with_role(BUYS_LABELS))
+        lead, _, verdict, _ = leads.lead_cells(board.leads[peer], board.scale)
+        ours = [mean(board, board.subject), mean(board.halved, board.subject)]
+        best = f"{mean(board, peer)} {run.title(peer)}"
+        rows.append([title, *ours, best, lead, verdict, mean(board, labelled)])
+    header = ["What is known", leads.subject_title(boards), "With half as many", "Best peer"]
+    header += ["Lead (95% interval)", "Significant", "With labels instead"]
+    filled = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
+    header, *rows = map(list, zip(*filled, strict=True))
+    text = _markdown(header, rows, *leads.run_notes(boards))
+    return text + _source(record, name, "ranks")
 
 
 def _tests(record: _Record, *names: str) -> str:
@@ -171,6 +194,7 @@ def _verdicts(record: _Record) -> str:
 
 _KINDS: dict[str, Callable[..., str]] = {
     "leads": _leads,
+    "headline": _headline,
     "tests": _tests,
     "figure": _figure,
     "scores": _scores,

@@ -21,6 +21,8 @@ from sulearn.reporting.uncertainty import has_power
 _LEAD = ["Lead (95% interval)", "Wilcoxon p", "Significant", "Sets won, lost"]
 _YARDSTICKS = {"As many labels": BUYS_LABELS, "Ceiling": "ceiling"}
 _MINOR = ["Significant", "CPU seconds", *_YARDSTICKS]
+_HALVED = "If the subject alone gets half as many, on other draws"
+_GIVEN_CLASSES = "If the subject is given the number of classes"
 
 
 def build(results: Results) -> Iterator[Table]:
@@ -37,24 +39,19 @@ def overview(results: Results) -> Table | None:
     """A row a setting, on the first metric: the subject, the best peer, and what labels give."""
     if not (boards := contested(results)):
         return None
-    swapped = leaderboards(results, SWAPPED) if boards[0].metric == "accuracy" else {}
-    titles, rows, named = wording.setting_titles(results.settings), [], set()
     yardsticks = {title: m for title, role in _YARDSTICKS.items() if (m := results.with_role(role))}
-    whose = subject_title(boards)
-    for first in boards:
-        views = {
-            "": first,
-            ", if names may be swapped": swapped.get(first.setting),
-            ", balanced accuracy": first.balanced,
-        }
-        for remark, board in views.items():
-            if board and board.subject and board.peers:
+    whose, named = subject_title(boards), set()
+    sections: dict[str, list[Row]] = {}
+    for title, full in views(boards).items():
+        cases = {"": full, _HALVED: full.halved, _GIVEN_CLASSES: full.given_classes}
+        for heading, board in cases.items():
+            if board:
                 shown = [board.subject, board.peers[0], *map(board.best_of, yardsticks.values())]
                 named |= set(filter(None, shown))
                 peer, *others = (_score_of(board, name) for name in shown[1:])
                 subject = _score_of(board, board.subject, whose)
                 lead = lead_cells(board.leads[board.peers[0]], board.scale)
-                rows.append([titles[board.setting] + remark, subject, peer, *lead, *others])
+                sections.setdefault(heading, []).append([title, subject, peer, *lead, *others])
     subjects = [whose or "Subject", "Best peer"] if boards[0].named else ["Best", "Next best"]
     header = ["What is known", *subjects, *_LEAD, *yardsticks]
     title = f"{boards[0].scale.title}: the lead at each setting"
@@ -65,7 +62,24 @@ def overview(results: Results) -> Table | None:
         wording.mark_note(results, named),
         *run_notes(boards),
     ]
-    return Table("leads", title, header, {"": rows}, list(filter(None, notes)), _MINOR)
+    return Table("leads", title, header, sections, list(filter(None, notes)), _MINOR)
+
+
+def views(boards: list[Leaderboard]) -> dict[str, Leaderboard]:
+    """Each setting's board by its title, and then those of the metrics that put it in context."""
+    results = boards[0].results
+    swapped = leaderboards(results, SWAPPED) if boards[0].metric == "accuracy" else {}
+    titles = wording.setting_titles(results.settings)
+    return {
+        titles[first.setting] + remark: board
+        for first in boards
+        for remark, board in {
+            "": first,
+            ", if names may be swapped": swapped.get(first.setting),
+            ", balanced accuracy": first.balanced,
+        }.items()
+        if board and board.subject and board.peers
+    }
 
 
 def subject_title(boards: list[Leaderboard]) -> str:
