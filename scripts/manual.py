@@ -1,11 +1,13 @@
 """MkDocs hooks: lay the site out like the repository, run the examples and list the API."""
 
+import inspect
 import io
 import json
 import re
 import runpy
 import warnings
 from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -23,6 +25,12 @@ SOURCES = (
     *("docs/**/*.*", "results/reference/**/*.*", "figures/reference/*"),
 )
 EXAMPLE_LINK = re.compile(r"^\[.*\]\(\.\./(examples/\w+\.py)\)$", re.MULTILINE)
+CONSTANT = re.compile(r"^[A-Z_, ]+ = .*$", re.MULTILINE)
+NO_HELPERS = "!^(_|check_)"
+SHARED_BY_BASELINES = {
+    f"sulearn.baselines.{name}"
+    for name in ("checks", "information.lsmi", "learner", "lloyd", "network", "risks.row_risks")
+}
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -47,10 +55,15 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
         )
 
     public = [f"{module}.{name}" for name, module in sulearn.PUBLIC_MODULES.items()]
-    methods = {method.estimator.replace(":", ".") for method in METHODS.values()}
+    methods = {method.estimator.replace(":", ".") for method in METHODS.values()} - {*public}
+    baselines = {name for name in methods if name.startswith("sulearn.baselines.")}
+    modules = {name.rpartition(".")[0] for name in baselines} | SHARED_BY_BASELINES
     listings = {
         "<!-- public names -->": directives(public, show_root_full_path=False),
-        "<!-- other methods -->": directives(sorted(methods - {*public}), filters=["!^(_|check_)"]),
+        "<!-- other methods -->": directives(sorted(methods - baselines), filters=[NO_HELPERS]),
+        "<!-- baselines -->": "\n\n".join(
+            describe_baselines(m, baselines) for m in sorted(modules)
+        ),
     }
     for marker, listing in listings.items():
         markdown = markdown.replace(marker, listing)
@@ -60,6 +73,15 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
 def directives(paths: list[str], **options: object) -> str:
     """Ask mkdocstrings for each object's reference."""
     return "\n\n".join(f"::: {path}\n    options: {json.dumps(options)}" for path in paths)
+
+
+def describe_baselines(module: str, estimators: set[str]) -> str:
+    """A module's formulas and constants, which the manual leaves to it, and then its estimators."""
+    constants = CONSTANT.findall(inspect.getsource(import_module(module)))
+    block = "\n".join(["```python", *constants, "```"]) * bool(constants)
+    own = sorted(name for name in estimators if name.rpartition(".")[0] == module)
+    classes = directives(own, filters=[NO_HELPERS], heading_level=4, show_root_full_path=False)
+    return "\n\n".join([directives([module], members=False), block, classes])
 
 
 def run_example(script: Path) -> tuple[str, bytes]:
