@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sulearn.arrays import Features, Labels
@@ -63,6 +64,15 @@ class PairEstimator(ClassifierMixin, BaseEstimator):
         if not gains.size:
             raise UnusableDataError("Nothing is known about these rows, so they give no score.")
         return float(gains.mean())
+
+
+class TwoClassEstimator(PairEstimator):
+    """A method that can't find more than two classes."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
 
 def names_by_size(sizes: ArrayLike) -> Labels:

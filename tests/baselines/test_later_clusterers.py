@@ -75,7 +75,4 @@ def test_a_setting_gains_nothing_by_memorising_its_pairs_or_by_merging_the_class
         memorised[shown.same[:, 1]] = shown.same[:, 0]
         return memorised, np.zeros(60, dtype=int), LABELS
 
-    assert (
-        choose_setting(["memorises", "merges", "learns"], cluster, known, known.folds(3))
-        == "learns"
-    )
+    assert choose_setting(["memorises", "merges", "learns"], cluster, known, 3, 0) == "learns"

@@ -12,18 +12,6 @@ from sulearn.supervision import KINDS, Supervision
 MAX_COLUMNS = 3_000
 
 
-def check_training(X: Matrix, known: Supervision, min_pairs: int = 1) -> None:
-    """Refuse too few pairs or unlabeled rows, and rows that are all equal."""
-    pairs = np.concatenate([known.links(), known.different])
-    n_pairs = np.count_nonzero(pairs[:, 0] != pairs[:, 1])
-    if n_pairs < min_pairs or len(known.sample) < 2:
-        raise UnusableDataError(
-            f"This method needs at least {min_pairs} pair(s) and 2 unlabeled rows; "
-            f"got {n_pairs} pair(s) and {len(known.sample)} sample rows."
-        )
-    check_varies(X)
-
-
 def check_varies(X: Matrix) -> None:
     """Refuse rows that are all equal."""
     if not np.ptp(X, axis=0).any():

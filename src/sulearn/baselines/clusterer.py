@@ -1,29 +1,23 @@
 """What the clustering baselines share: checking the input, and naming the clusters."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags, check_random_state
 
 from sulearn.arrays import Features, Indices, Labels, Matrix
-from sulearn.base import PairEstimator, Seed, names_by_size
-from sulearn.baselines.checks import check_n_classes, check_training
-from sulearn.baselines.lloyd import closeness
+from sulearn.base import TwoClassEstimator, names_by_size
+from sulearn.baselines.baseline import Baseline
+from sulearn.baselines.checks import check_n_classes
+from sulearn.baselines.lloyd import closeness, k_means
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import Supervision
 
 
-def as_seed(random_state: Seed) -> int:
-    """Return an integer as it is, and otherwise draw one."""
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31))
-
-
-class Clusterer(PairEstimator, ABC):
+@dataclass(eq=False, repr=False, kw_only=True)
+class Clusterer(Baseline, ABC):
     """A method that finds clusters, and names them by their size in the unlabeled sample.
 
     Parameters
@@ -39,18 +33,15 @@ class Clusterer(PairEstimator, ABC):
         The classes of the rows that it was fitted on.
     """
 
-    def __init__(self, n_classes: int = 2, *, random_state: Seed = 0) -> None:
-        self.n_classes = n_classes
-        self.random_state = random_state
+    n_classes: int = field(default=2, kw_only=False)
 
     def fit(self, X: Features, y: Supervision | ArrayLike | None) -> Self:
         """Cluster the rows of ``X``, given a ``Supervision`` or ``stack_su``'s ``y``."""
         check_n_classes(self.n_classes)
-        X, known = self.check_input(X, y, ensure_min_samples=2)
-        check_training(X, known, min_pairs=1 if self.takes else 0)
+        X, known = self._checked(X, y, min_pairs=1 if self.takes else 0)
         if len(X) < self.n_classes:
             raise UnusableDataError(f"{len(X)} rows cannot fill {self.n_classes} classes.")
-        clusters = self._cluster(X, known, as_seed(self.random_state))
+        clusters = self._cluster(X, known, self._seed())
         self._names = names_by_size(np.bincount(clusters[known.sample], minlength=self.n_classes))
         self.classes_ = np.sort(self._names)
         self.labels_ = self._names[clusters]
@@ -76,9 +67,17 @@ class Clusterer(PairEstimator, ABC):
 
 
 class CentreClusterer(Clusterer):
-    """A clusterer that gives a new row the nearest of ``centres_``, after ``_embed``."""
+    """By default, k-means after ``_embed``. A new row gets the nearest of ``centres_``."""
 
     centres_: Matrix
+
+    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+        self._learn_embedding(X, known, seed)
+        self.centres_, clusters = k_means(self._embed(X), self.n_classes, seed)
+        return clusters
+
+    def _learn_embedding(self, X: Matrix, known: Supervision, seed: int) -> None:
+        """Fit what ``_embed`` uses."""
 
     def _embed(self, X: Matrix) -> Matrix:
         return X
@@ -87,15 +86,8 @@ class CentreClusterer(Clusterer):
         return closeness(self._embed(X), self.centres_)
 
 
-class TwoClusterer(Clusterer):
+@dataclass(eq=False, repr=False, kw_only=True)
+class TwoClusterer(TwoClassEstimator, Clusterer):
     """A clusterer for two classes only."""
 
-    n_classes = 2
-
-    def __init__(self, *, random_state: Seed = 0) -> None:
-        self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+    n_classes: int = field(default=2, init=False)

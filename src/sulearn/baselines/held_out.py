@@ -18,14 +18,15 @@ def choose_setting(
     settings: Sequence[Setting],
     cluster: Callable[[Supervision], Iterable[Indices]],
     known: Supervision,
-    folds: Indices,
+    n_folds: int,
+    seed: int,
 ) -> Setting:
     """Return the first setting whose clusters best bear out the pairs that they did not see.
 
     ``cluster`` is given the supervision without one fold's pairs. For each setting, it returns
     every row's cluster, judged by its columns alone.
     """
-    gains = np.zeros(len(settings))
+    folds, gains = known.folds(n_folds, np.random.default_rng(seed)), np.zeros(len(settings))
     for fold in np.unique(folds):
         shown, hidden = among(known, folds != fold), among(known, folds == fold)
         gains += [_gain(clusters, hidden) for clusters in cluster(shown)]

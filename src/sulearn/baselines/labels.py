@@ -10,9 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from sulearn.arrays import Features, Indices, Labels, Matrix
-from sulearn.base import Seed
-from sulearn.baselines.checks import check_size, check_varies
-from sulearn.baselines.clusterer import as_seed
+from sulearn.baselines.checks import check_size
 from sulearn.baselines.learner import MAX_ROWS, Learner, least_certain, medoids
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import Supervision
@@ -26,13 +24,9 @@ _LEAST_ROUND, _ROUND_SHARE = 5, 0.1
 class _Labeller(Learner, ABC):
     takes = frozenset({"labels"})
 
-    def __init__(self, *, random_state: Seed = 0) -> None:
-        self.random_state = random_state
-
     def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Learn from the rows that the ``Supervision`` labels."""
-        X, known = self.check_input(X, y, ensure_min_samples=2)
-        check_varies(X)
+        X, known = self._checked(X, y, min_pairs=0)
         if not known.labels:
             raise UnusableDataError(f"{type(self).__name__} needs labels, and there are none.")
         check_size(type(self).__name__, len(known.labels), MAX_ROWS, "labels")
@@ -47,9 +41,7 @@ class _Labeller(Learner, ABC):
         ``oracle`` takes positions and returns their classes. ``sample`` is as in ``Supervision``.
         """
         check_scalar(n_labels, "n_labels", Integral, min_val=1)
-        known = Supervision(np.shape(X)[0], sample=sample)
-        table, _ = self.check_input(X, known, ensure_min_samples=2)
-        check_varies(table)
+        table, known = self._checked(X, Supervision(np.shape(X)[0], sample=sample), min_pairs=0)
         n_labels = min(n_labels, len(table))
         check_size(type(self).__name__, n_labels, MAX_ROWS, "labels")
         self._learn(table, *self._gather(table, oracle, n_labels, known.sample))
@@ -65,10 +57,6 @@ class _Labeller(Learner, ABC):
 class RandomLabels(_Labeller):
     """Label random rows, and fit a kernel ridge regression and a forest.
 
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
-
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
@@ -78,7 +66,7 @@ class RandomLabels(_Labeller):
     def _gather(
         self, X: Matrix, oracle: LabelOracle, n_labels: int, sample: Indices
     ) -> tuple[Indices, Labels]:
-        order = np.random.default_rng(as_seed(self.random_state)).permutation(len(X))
+        order = np.random.default_rng(self._seed()).permutation(len(X))
         # The sample goes first, since other rows need not have the population's class shares.
         rows = order[np.argsort(~np.isin(order, sample), kind="stable")][:n_labels]
         return rows, oracle(rows)
@@ -94,7 +82,7 @@ class ChosenLabels(_Labeller):
     def _gather(
         self, X: Matrix, oracle: LabelOracle, n_labels: int, sample: Indices
     ) -> tuple[Indices, Labels]:
-        rows = medoids(X, min(_N_STARTS, n_labels), as_seed(self.random_state))
+        rows = medoids(X, min(_N_STARTS, n_labels), self._seed())
         labels = np.asarray(oracle(rows))
         while left := n_labels - len(rows):
             order, _ = least_certain(X, rows, np.unique(labels, return_inverse=True)[1])

@@ -7,8 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
 
 from sulearn.arrays import Features, Indices, Labels, Matrix
-from sulearn.base import PairEstimator, Seed
-from sulearn.baselines.clusterer import as_seed
+from sulearn.baselines.baseline import Baseline
 from sulearn.baselines.distances import squared_distances
 
 MAX_ROWS = 3_000
@@ -54,10 +53,8 @@ class KernelRidge:
         return np.exp(-self.gamma / self.spread * squared_distances(X, self._rows))
 
 
-class Learner(PairEstimator):
+class Learner(Baseline):
     """A method that ends with the mean of a tuned kernel ridge regression and a forest."""
-
-    random_state: Seed
 
     def predict(self, X: Features) -> Labels:
         """Return each row's class, judged by its columns alone."""
@@ -72,7 +69,7 @@ class Learner(PairEstimator):
         self.classes_, classes = np.unique(labels, return_inverse=True)
         kernel = KernelRidge(X.var(axis=0).sum()).tune(X[rows], classes)
         self.kernel_ = kernel.fit(X[rows], classes)
-        forest = ExtraTreesClassifier(_N_TREES, random_state=as_seed(self.random_state))
+        forest = ExtraTreesClassifier(_N_TREES, random_state=self._seed())
         self.forest_ = forest.fit(X[rows], classes)
         self._names = self.classes_
         self.labels_ = self._names[self._likeliest(X)]

@@ -1,9 +1,10 @@
 """Choose the penalty of a non-convex method on held-out pairs, from several starts."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Integral
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -15,21 +16,22 @@ from sulearn.baselines.network import Objective, adam
 Mask: TypeAlias = np.ndarray
 
 
-class Problem(Protocol):
+class Problem(ABC):
     """A method's loss on one table, of which a mask picks some rows."""
 
-    @property
-    def penalised(self) -> Vector:
-        """One for each weight that the penalty applies to, and zero for the others."""
+    penalised: Vector  # one for each weight that the penalty applies to, and zero for the others
 
+    @abstractmethod
     def start(self, rows: Mask, rng: np.random.Generator) -> Vector:
         """Return weights to start from."""
 
+    @abstractmethod
     def objective(self, rows: Mask) -> Objective:
         """Return the training loss."""
 
     def held_out_loss(self, weights: Vector, rows: Mask) -> float:
         """Judge weights that were fitted to other rows."""
+        return self.objective(rows)(weights)[0]
 
 
 class PathFit(NamedTuple):

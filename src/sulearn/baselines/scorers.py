@@ -1,25 +1,24 @@
 """The bases of the methods since the paper that score rows directly."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.utils import Tags
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
-from sulearn.base import PairEstimator, Seed
-from sulearn.baselines.checks import check_training, check_width
-from sulearn.baselines.clusterer import Clusterer, as_seed
+from sulearn.base import TwoClassEstimator
+from sulearn.baselines.baseline import Baseline
+from sulearn.baselines.clusterer import Clusterer
 from sulearn.supervision import Supervision
 
 
-class TwoClassScorer(PairEstimator, ABC):
+@dataclass(eq=False, repr=False, kw_only=True)
+class TwoClassScorer(TwoClassEstimator, Baseline, ABC):
     """A method that labels a row by the sign of one score, and is tuned on held-out folds."""
 
-    classes_: Labels
-    n_folds: int
-    random_state: Seed
+    n_folds: int = 5
 
     def decision_function(self, X: Features) -> Vector:
         """Return each row's score; a positive one means ``classes_[1]``."""
@@ -30,18 +29,12 @@ class TwoClassScorer(PairEstimator, ABC):
         positive = self.decision_function(X) > 0
         return self.classes_[positive.astype(np.intp)]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
-
     def _start(
         self, X: Features, y: Supervision | ArrayLike
     ) -> tuple[Matrix, Supervision, Indices, np.random.Generator]:
         """Start a fit: return the checked input, each row's fold, and the source of randomness."""
-        X, known = self.check_input(X, y, ensure_min_samples=2)
-        check_training(X, known)
-        rng = np.random.default_rng(as_seed(self.random_state))
+        X, known = self._checked(X, y)
+        rng = np.random.default_rng(self._seed())
         return X, known, known.folds(self.n_folds, rng), rng
 
     @abstractmethod
@@ -51,13 +44,6 @@ class TwoClassScorer(PairEstimator, ABC):
 
 class LinearScorer(TwoClassScorer):
     """A two-class method whose score is linear in the columns."""
-
-    def _start(
-        self, X: Features, y: Supervision | ArrayLike
-    ) -> tuple[Matrix, Supervision, Indices, np.random.Generator]:
-        started = super()._start(X, y)
-        check_width(self, started[0])
-        return started
 
     def _keep(self, weights: Vector) -> None:
         """End a fit with these weights, the intercept last."""

@@ -1,6 +1,7 @@
 """Turn a data frame into a matrix, in the same way at fitting and ever after."""
 
 from collections.abc import Collection, Hashable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ MAX_FEATURES = 5_000
 _LISTED = 5
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
     """Encode a frame's numbers, times, categories, prose, pictures and lists as unscaled features.
 
@@ -58,24 +60,13 @@ class FrameEncoder(TransformerMixin, BaseEstimator, Encoding):
            [4., 0., 1., 0.]])
     """
 
-    def __init__(
-        self,
-        *,
-        categorical: Collection[Hashable] = (),
-        text: Collection[Hashable] = (),
-        ignore: Collection[Hashable] = (),
-        image: Collection[Hashable] = (),
-        text_model: str | None = None,
-        image_model: str | None = None,
-        min_frequency: int = 1,
-    ) -> None:
-        self.categorical = categorical
-        self.text = text
-        self.ignore = ignore
-        self.image = image
-        self.text_model = text_model
-        self.image_model = image_model
-        self.min_frequency = min_frequency
+    categorical: Collection[Hashable] = ()
+    text: Collection[Hashable] = ()
+    ignore: Collection[Hashable] = ()
+    image: Collection[Hashable] = ()
+    text_model: str | None = None
+    image_model: str | None = None
+    min_frequency: int = 1
 
     def fit(self, X: Features, y: Any = None) -> Self:
         """Decide what each column of a pandas or polars frame holds. ``y`` is ignored."""

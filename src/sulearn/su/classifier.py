@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from sulearn.arrays import Features, Labels, Vector
-from sulearn.base import PairEstimator
+from sulearn.base import TwoClassEstimator
 from sulearn.risk import su_risk
 from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.su.rows import split_rows
@@ -18,7 +18,7 @@ from sulearn.supervision import Supervision, as_supervision
 _FLOATS = [np.float64, np.float32]
 
 
-class SUClassifier(PairEstimator):
+class SUClassifier(TwoClassEstimator):
     """A linear classifier learned from similar pairs and unlabeled points (Bao et al., 2018).
 
     It minimises the unbiased SU risk plus ``alpha / 2`` times the squared norm of the weights and
@@ -127,7 +127,6 @@ class SUClassifier(PairEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.classifier_tags.multi_class = False
         return tags
 
     def _check_settings(self) -> None:

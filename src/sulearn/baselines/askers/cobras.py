@@ -11,9 +11,9 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import pairwise_distances_argmin
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
-from sulearn.base import Seed, names_by_size
-from sulearn.baselines.checks import check_size, check_training, check_varies
-from sulearn.baselines.clusterer import as_seed
+from sulearn.base import names_by_size
+from sulearn.baselines.baseline import Baseline
+from sulearn.baselines.checks import check_size
 from sulearn.baselines.links import net_answers
 from sulearn.baselines.lloyd import k_means
 from sulearn.questioner import Interview, OutOfQuestionsError, Questioner
@@ -30,16 +30,12 @@ class Cell(NamedTuple):
     medoid: int
 
 
-class COBRAS(Questioner):
+class COBRAS(Questioner, Baseline):
     """Split the largest cell of rows by k-means, merge cells by asking about medoids, and repeat.
 
     It needs no number of classes, and takes every answer as true. A new row goes to the cell with
     the nearest centre. The paper has no way to use given answers: ``fit`` makes a cell round each
     answered row, and merges as if every open question had been answered "same".
-
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
 
     Attributes
     ----------
@@ -52,13 +48,9 @@ class COBRAS(Questioner):
 
     takes = frozenset({"same", "different", "groups"})
 
-    def __init__(self, *, random_state: Seed = 0) -> None:
-        self.random_state = random_state
-
     def fit(self, X: Features, y: Supervision | ArrayLike | None) -> Self:
         """Cluster the rows of ``X`` by given answers."""
-        X, known = self.check_input(X, y, ensure_min_samples=2)
-        check_training(X, known)
+        X, known = self._checked(X, y)
         answered = np.unique(np.concatenate([known.links(), known.different]))
         check_size("COBRAS", len(answered), MAX_ANSWERED_ROWS, "rows with given answers")
         votes = net_answers(known)[answered][:, answered]
@@ -75,9 +67,8 @@ class COBRAS(Questioner):
         return self.cell_classes_[cells]
 
     def _ask_and_fit(self, X: Features, interview: Interview) -> None:
-        X, _ = self.check_input(X, interview.known, ensure_min_samples=2)
-        check_varies(X)
-        refinement = _Refinement(X, interview, as_seed(self.random_state))
+        X, _ = self._checked(X, interview.known, min_pairs=0)
+        refinement = _Refinement(X, interview, self._seed())
         with suppress(OutOfQuestionsError):
             while refinement.step():
                 pass

@@ -1,7 +1,7 @@
 """Margin sampling (Scheffer, Decomain and Wrobel 2001), with pairs in place of labels."""
 
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Self
 
@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from sulearn.arrays import Features, Indices, Matrix
-from sulearn.base import Seed, names_by_size
+from sulearn.base import names_by_size
 from sulearn.baselines.askers.cobras import COBRAS
-from sulearn.baselines.checks import check_size, check_varies
-from sulearn.baselines.clusterer import as_seed
+from sulearn.baselines.askers.neighbourhoods import Neighbourhoods
+from sulearn.baselines.checks import check_size
 from sulearn.baselines.distances import squared_distances
 from sulearn.baselines.learner import MAX_ROWS, Learner, least_certain, medoids
 from sulearn.questioner import Interview, OutOfQuestionsError, Questioner
@@ -22,6 +22,7 @@ from sulearn.supervision import Supervision
 _ROUND_SIZE = 5
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MarginSampling(Questioner, Learner):
     """Place typical rows in classes, and then those whose two likeliest classes are closest.
 
@@ -46,13 +47,8 @@ class MarginSampling(Questioner, Learner):
     """
 
     takes = COBRAS.takes
-
-    def __init__(
-        self, *, start_share: float = 0, patience: int | None = None, random_state: Seed = 0
-    ) -> None:
-        self.start_share = start_share
-        self.patience = patience
-        self.random_state = random_state
+    start_share: float = 0
+    patience: int | None = None
 
     def fit(self, X: Features, y: Supervision | ArrayLike | None) -> Self:
         """Learn from given answers."""
@@ -65,37 +61,23 @@ class MarginSampling(Questioner, Learner):
         if self.patience is not None:
             check_scalar(self.patience, "patience", Integral, min_val=1)
         check_size(type(self).__name__, interview.left, MAX_ROWS, "questions")
-        X, _ = self.check_input(X, interview.known, ensure_min_samples=2)
-        check_varies(X)
+        X, _ = self._checked(X, interview.known, min_pairs=0)
         n_starts = max(20, int(self.start_share * interview.left))
-        first, *others = medoids(X, n_starts, as_seed(self.random_state))
-        placed = _Placed(interview, first, self.patience)
+        first, *others = medoids(X, n_starts, self._seed())
+        placed = Neighbourhoods(interview, first)
         with suppress(OutOfQuestionsError):
             for row in others:
                 distances = squared_distances(X[[row]], X[placed.rows])[0]
-                placed.add(row, placed.classes[distances.argsort()])
+                likeliest = [*dict.fromkeys(placed.classes[distances.argsort()])]
+                placed.place(row, likeliest[: self.patience])
             while len(placed.rows) < len(X):
                 order, scores = least_certain(X, placed.rows, placed.classes)
                 for row in order[:_ROUND_SIZE]:
-                    placed.add(row, np.argsort(-scores[row]))
+                    founded_since = range(scores.shape[1], len(placed))
+                    placed.place(row, [*np.argsort(-scores[row]), *founded_since][: self.patience])
         self._learn_and_name(X, placed.rows, placed.classes)
 
     def _learn_and_name(self, X: Matrix, rows: Indices, classes: Indices) -> None:
         self._learn(X, rows, np.unique(classes, return_inverse=True)[1])
         self._names = names_by_size(np.bincount(self.labels_))
         self.classes_, self.labels_ = np.sort(self._names), self._names[self.labels_]
-
-
-class _Placed:
-    """The rows that have been placed so far, and their classes."""
-
-    def __init__(self, interview: Interview, first: int, patience: int | None) -> None:
-        self._interview, self._patience = interview, patience
-        self.rows, self.classes = np.array([first]), np.array([0])
-
-    def add(self, row: int, likeliest: Iterable[int]) -> None:
-        n_classes = self.classes.max() + 1
-        order = [*dict.fromkeys([*likeliest, *range(n_classes)])][: self._patience]
-        tries = ((k, self.rows[self.classes == k][0]) for k in order)
-        joined = next((k for k, member in tries if self._interview.same(row, member)), n_classes)
-        self.rows, self.classes = np.r_[self.rows, row], np.r_[self.classes, joined]

@@ -17,7 +17,6 @@ from sklearn.preprocessing import OneHotEncoder
 
 from sulearn.arrays import Features, Indices, Matrix, Vector
 from sulearn.baselines.checks import check_n_classes, check_size
-from sulearn.baselines.clusterer import as_seed
 from sulearn.baselines.clustering.mpck_means import MPCKMeans
 from sulearn.baselines.clustering.pck_means import PCKMeans
 from sulearn.questioner import Interview, OutOfQuestionsError, Questioner
@@ -30,16 +29,22 @@ _REFIT_GROWTH = 2
 
 
 class Neighbourhoods:
-    """Sets of rows, each of one class and no two of the same, starting from the row ``first``."""
+    """Sets of rows, each of one class and no two of the same, starting from the row ``first``.
+
+    ``rows`` are those placed so far, in that order, and ``classes`` their neighbourhoods.
+    """
 
     def __init__(self, interview: Interview, first: int) -> None:
-        self._interview = interview
-        self.members = [[first]]
+        self._interview, self.rows = interview, np.array([first])
         self.of_row = np.full(len(interview.known), -1)
         self.of_row[first] = 0
 
     def __len__(self) -> int:
-        return len(self.members)
+        return int(self.classes.max()) + 1
+
+    @property
+    def classes(self) -> Indices:
+        return self.of_row[self.rows]
 
     @property
     def unplaced(self) -> Indices:
@@ -50,15 +55,13 @@ class Neighbourhoods:
 
         If it joins none it goes to ``otherwise``, or by default founds a new one.
         """
-        joined = (k for k in order if self._interview.same(row, self.members[k][0]))
+        joined = (k for k in order if self._interview.same(row, self.rows[self.classes == k][0]))
         self.of_row[row] = next(joined, len(self) if otherwise is None else otherwise)
-        if self.of_row[row] == len(self):
-            self.members.append([])
-        self.members[self.of_row[row]].append(row)
+        self.rows = np.r_[self.rows, row]
 
     def nearest_first(self, X: Matrix, row: int) -> Indices:
         """Return the neighbourhoods in order of their centres' distance from a row."""
-        centres = np.array([X[rows].mean(axis=0) for rows in self.members])
+        centres = np.array([X[self.rows[self.classes == k]].mean(axis=0) for k in range(len(self))])
         return np.square(centres - X[row]).sum(axis=1).argsort()
 
     def constraints(self) -> Supervision:
@@ -77,7 +80,7 @@ class _ByNeighbourhoods(Questioner, PCKMeans):
         check_n_classes(self.n_classes)
         check_size(type(self).__name__, interview.left, MAX_QUESTIONS, "questions")
         rows, _ = self.check_input(X, interview.known, ensure_min_samples=2)
-        rng = np.random.default_rng(as_seed(self.random_state))
+        rng = np.random.default_rng(self._seed())
         found = Neighbourhoods(interview, int(rng.integers(len(rows))))
         with suppress(OutOfQuestionsError):
             self._grow(found, rows, rng)
@@ -97,7 +100,7 @@ class ExploreConsolidate(_ByNeighbourhoods):
     """
 
     def _grow(self, found: Neighbourhoods, X: Matrix, rng: np.random.Generator) -> None:
-        row, remoteness = found.members[0][0], np.full(len(X), np.inf)
+        row, remoteness = found.rows[0], np.full(len(X), np.inf)
         while len(found) < self.n_classes and found.unplaced.size:
             remoteness = np.minimum(remoteness, np.square(X - X[row]).sum(axis=1))
             row = found.unplaced[remoteness[found.unplaced].argmax()]

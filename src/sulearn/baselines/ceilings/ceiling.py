@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -9,16 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
-from sulearn.base import PairEstimator, Seed
+from sulearn.baselines.baseline import Baseline
 from sulearn.baselines.checks import check_varies
-from sulearn.baselines.clusterer import as_seed
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import Supervision
 
 N_FOLDS = 5
 
 
-class Ceiling(PairEstimator, ABC):
+@dataclass(eq=False, repr=False, kw_only=True)
+class Ceiling(Baseline, ABC):
     """A supervised model of the labelled rows, weighted to the population's class shares.
 
     Parameters
@@ -35,18 +36,15 @@ class Ceiling(PairEstimator, ABC):
     """
 
     takes = frozenset({"labels"})
-
-    def __init__(self, *, prior: float | None = None, random_state: Seed = 0) -> None:
-        self.prior = prior
-        self.random_state = random_state
+    prior: float | None = None
 
     def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Fit to the rows that the ``Supervision`` labels."""
-        X, known = self.check_input(X, y, ensure_min_samples=2)
+        X, known = self._checked(X, y, min_pairs=0)
         rows, labels, weights = labelled_rows(known, self.prior)
         check_varies(X[rows])
         classes, codes = np.unique(labels, return_inverse=True)
-        self.model_ = self._train(X[rows], codes, weights, as_seed(self.random_state))
+        self.model_ = self._train(X[rows], codes, weights, self._seed())
         self.classes_ = classes
         return self
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice, product
 
 import numpy as np
 from sklearn.utils import gen_batches
 
 from sulearn.arrays import Indices, Matrix
-from sulearn.base import Seed
 from sulearn.baselines.checks import check_candidates, check_width
 from sulearn.baselines.chunklets import relevant_components
 from sulearn.baselines.clustering.gaussian_em import Mixture, Ties, fit_mixture, moments_of
@@ -23,6 +23,7 @@ _RCA_SHRINKAGE = 0.1
 _BATCH_ROWS = 4096
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ConstrainedMixture(SoftClusterer):
     """A Gaussian mixture in which linked rows share a component, and dissimilar rows don't.
 
@@ -47,23 +48,12 @@ class ConstrainedMixture(SoftClusterer):
     """
 
     takes = frozenset({"same", "different", "groups"})
-
-    def __init__(
-        self,
-        n_classes: int = 2,
-        *,
-        poolings: Sequence[float] = (1.0, 0.5, 0.05),
-        n_folds: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(n_classes, random_state=random_state)
-        self.poolings = poolings
-        self.n_folds = n_folds
+    poolings: Sequence[float] = (1.0, 0.5, 0.05)
+    n_folds: int = 3
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         check_width(self, X)
         poolings = check_candidates(self.poolings, "poolings", most=1)
-        folds = known.folds(self.n_folds, np.random.default_rng(seed))
         self.mean_ = X.mean(axis=0)
         self.components_ = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))[1][:, -_MAX_COMPONENTS:]
         rows = (X - self.mean_) @ self.components_
@@ -88,7 +78,7 @@ class ConstrainedMixture(SoftClusterer):
                     yield mixture.log_joint(moments).argmax(axis=1)
 
         settings = list(product(_STARTS, poolings))
-        self.start_, pooling = choose_setting(settings, cluster, known, folds)
+        self.start_, pooling = choose_setting(settings, cluster, known, self.n_folds, seed)
         fits = islice(relax(known, self.start_), poolings.index(pooling), None)
         self.pooling_, self.mixture_, chances = next(fits)
         return chances.argmax(axis=1)

@@ -24,11 +24,6 @@ class ConstrainedSpectral(Clusterer):
 
     It is transductive: fit it with the rows to be labelled, outside ``known.sample``, and read
     ``labels_``. ``predict`` gives a row the class of the nearest fitted one.
-
-    Parameters
-    ----------
-    n_classes : int, default=2
-    random_state : int, RandomState or None, default=0
     """
 
     takes = frozenset({"same", "different", "groups"})

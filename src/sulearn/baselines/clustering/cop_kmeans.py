@@ -17,11 +17,6 @@ class COPKMeans(CentreClusterer):
 
     Where the original gives up, because it cannot keep every dissimilar pair apart, this breaks
     as few of them as it can.
-
-    Parameters
-    ----------
-    n_classes : int, default=2
-    random_state : int, RandomState or None, default=0
     """
 
     takes = frozenset({"same", "different", "groups"})

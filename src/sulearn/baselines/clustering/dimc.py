@@ -33,10 +33,6 @@ class DIMC(TwoClusterer, CentreClusterer):
 
     It is transductive: fit it with the rows to be labelled, outside ``known.sample``, and read
     ``labels_``. ``predict`` places a row among the eigenvectors as if it were in no pair.
-
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
     """
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:

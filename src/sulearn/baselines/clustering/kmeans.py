@@ -12,13 +12,7 @@ from sulearn.supervision import Supervision
 
 
 class KMeans(CentreClusterer):
-    """k-means on the rows in ``known.sample``. It takes no pairs, and shows what they add.
-
-    Parameters
-    ----------
-    n_classes : int, default=2
-    random_state : int, RandomState or None, default=0
-    """
+    """k-means on the rows in ``known.sample``. It takes no pairs, and shows what they add."""
 
     takes = frozenset()
 

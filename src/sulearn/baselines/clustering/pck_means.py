@@ -1,12 +1,12 @@
 """PCK-means (Basu, Banerjee and Mooney 2004): k-means that pays for each answer that it breaks."""
 
+from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 
 import numpy as np
 
 from sulearn.arrays import Indices, Matrix
-from sulearn.base import Seed
 from sulearn.baselines.clusterer import CentreClusterer
 from sulearn.baselines.clustering.assignment import assign_linked
 from sulearn.baselines.links import net_answers, partner_means
@@ -14,6 +14,7 @@ from sulearn.baselines.lloyd import k_means
 from sulearn.supervision import Supervision
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PCKMeans(CentreClusterer):
     """Minimise Σ|x - its centre|²/2 + w · (the number of broken answers).
 
@@ -26,12 +27,7 @@ class PCKMeans(CentreClusterer):
     """
 
     takes = frozenset({"same", "different", "groups"})
-
-    def __init__(
-        self, n_classes: int = 2, *, link_cost: float = 1.0, random_state: Seed = 0
-    ) -> None:
-        super().__init__(n_classes, random_state=random_state)
-        self.link_cost = link_cost
+    link_cost: float = 1.0
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         if not isinstance(self.link_cost, Real) or not 0 <= float(self.link_cost) < np.inf:

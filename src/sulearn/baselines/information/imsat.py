@@ -20,10 +20,6 @@ class IMSAT(TwoClusterer):
     """Fit a logistic model with a bias to all rows; its sign gives the clusters.
 
     Where the pairs agree on no direction, the optimum is a constant, and every row gets class 1.
-
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
     """
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:

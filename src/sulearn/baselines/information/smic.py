@@ -46,12 +46,7 @@ class Candidate(NamedTuple):
 
 
 class SMIC(TwoClusterer):
-    """Solve for each γ and t, and keep the most informative clustering that splits few pairs.
-
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
-    """
+    """Solve for each γ and t, and keep the most informative clustering that splits few pairs."""
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         check_size("3SMIC", len(X), MAX_ROWS, "training rows")

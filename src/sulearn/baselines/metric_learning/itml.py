@@ -20,17 +20,11 @@ MAX_SWEEPS = 1_000
 
 
 class ITML(MetricClusterer):
-    """Learn a metric under which similar pairs are close and dissimilar ones far; cluster in it.
-
-    Parameters
-    ----------
-    n_classes : int, default=2
-    random_state : int, RandomState or None, default=0
-    """
+    """Learn a metric under which similar pairs are close and dissimilar ones far; cluster in it."""
 
     takes = frozenset({"same", "different", "groups"})
 
-    def _learn_factor(self, X: Matrix, known: Supervision) -> Matrix:
+    def _learn_embedding(self, X: Matrix, known: Supervision, seed: int) -> None:
         pairs, signs = signed_pairs(known)
         check_size("ITML", len(pairs), MAX_PAIRS, "pairs")
         check_size("ITML", X.shape[1], MAX_FEATURES, "features")
@@ -39,7 +33,7 @@ class ITML(MetricClusterer):
         metric = learn_metric(X[pairs[:, 0]] - X[pairs[:, 1]], signs, bounds, TOLERANCE)
         if not np.isfinite(metric).all():
             raise FitError("ITML's metric overflowed. Scale the features.")
-        return factorise(metric)
+        self.factor_ = factorise(metric)
 
 
 def distance_bounds(members: Matrix) -> Vector:

@@ -1,6 +1,7 @@
 """Kernel canonical correlation between partners, then k-means."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -8,16 +9,15 @@ from scipy.linalg import eigh
 from sklearn.kernel_approximation import Nystroem
 
 from sulearn.arrays import Indices, Matrix
-from sulearn.base import Seed
 from sulearn.baselines.checks import check_candidates
 from sulearn.baselines.clusterer import CentreClusterer
 from sulearn.baselines.held_out import choose_setting, quick_clusters
-from sulearn.baselines.lloyd import k_means
 from sulearn.supervision import Supervision
 
 _N_LANDMARKS = 300
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KernelCCA(CentreClusterer):
     """k-means in the K - 1 directions of a Gaussian kernel along which partners agree most.
 
@@ -43,25 +43,13 @@ class KernelCCA(CentreClusterer):
     """
 
     takes = frozenset({"same", "different", "groups"})
+    gammas: Sequence[float] = (0.25, 1.0, 4.0)
+    alphas: Sequence[float] = (0.1, 0.01, 0.001)
+    n_folds: int = 3
 
-    def __init__(
-        self,
-        n_classes: int = 2,
-        *,
-        gammas: Sequence[float] = (0.25, 1.0, 4.0),
-        alphas: Sequence[float] = (0.1, 0.01, 0.001),
-        n_folds: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(n_classes, random_state=random_state)
-        self.gammas = gammas
-        self.alphas = alphas
-        self.n_folds = n_folds
-
-    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+    def _learn_embedding(self, X: Matrix, known: Supervision, seed: int) -> None:
         gammas = check_candidates(self.gammas, "gammas")
         alphas = check_candidates(self.alphas, "alphas")
-        folds = known.folds(self.n_folds, np.random.default_rng(seed))
         spaces = {gamma: KernelSpace(X, gamma, self.n_classes - 1, seed) for gamma in gammas}
 
         def cluster(shown: Supervision) -> Iterator[Indices]:
@@ -70,12 +58,10 @@ class KernelCCA(CentreClusterer):
                     yield quick_clusters(space.features @ directions, self.n_classes, seed)
 
         settings = list(product(spaces, alphas))
-        self.gamma_, self.alpha_ = choose_setting(settings, cluster, known, folds)
+        self.gamma_, self.alpha_ = choose_setting(settings, cluster, known, self.n_folds, seed)
         space = spaces[self.gamma_]
         (directions,) = space.directions(known, [self.alpha_])
         self.kernel_, self.components_ = space.kernel, space.axes @ directions
-        self.centres_, clusters = k_means(self._embed(X), self.n_classes, seed)
-        return clusters
 
     def _embed(self, X: Matrix) -> Matrix:
         return self.kernel_.transform(X) @ self.components_

@@ -1,26 +1,15 @@
 """Clustering under a learned Mahalanobis metric."""
 
-from abc import abstractmethod
-
 import numpy as np
 
-from sulearn.arrays import Indices, Matrix
+from sulearn.arrays import Matrix
 from sulearn.baselines.clusterer import CentreClusterer
-from sulearn.baselines.lloyd import k_means
-from sulearn.supervision import Supervision
 
 
 class MetricClusterer(CentreClusterer):
-    """Learn a metric FF', with F kept as ``factor_``, then run k-means on all rows under it."""
+    """k-means on all rows under a learned metric FF', whose (d, rank) F is ``factor_``."""
 
-    @abstractmethod
-    def _learn_factor(self, X: Matrix, known: Supervision) -> Matrix:
-        """Return the (d, rank) F."""
-
-    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
-        self.factor_ = self._learn_factor(X, known)
-        self.centres_, clusters = k_means(self._embed(X), self.n_classes, seed)
-        return clusters
+    factor_: Matrix
 
     def _embed(self, X: Matrix) -> Matrix:
         return X @ self.factor_

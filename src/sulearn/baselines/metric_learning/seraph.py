@@ -32,14 +32,9 @@ BLOCK = 96  # rows at a time, so that the temporaries stay in the cache
 
 
 class SERAPH(TwoClusterer, MetricClusterer):
-    """Learn a metric under which pairs are likely and other rows clear-cut, and cluster in it.
+    """Learn a metric under which pairs are likely and other rows clear-cut, and cluster in it."""
 
-    Parameters
-    ----------
-    random_state : int, RandomState or None, default=0
-    """
-
-    def _learn_factor(self, X: Matrix, known: Supervision) -> Matrix:
+    def _learn_embedding(self, X: Matrix, known: Supervision, seed: int) -> None:
         check_size("SERAPH", len(X), MAX_ROWS, "training rows")
         check_size("SERAPH", X.shape[1], MAX_FEATURES, "features")
         factor = learn_factor((X - X.mean(axis=0)).astype(np.float32), distinct_links(known))
@@ -48,7 +43,7 @@ class SERAPH(TwoClusterer, MetricClusterer):
             raise FitError("SERAPH's metric collapsed: under it all training rows coincide.")
         if variance > MAX_VARIANCE:
             raise FitError("SERAPH's steps left the rows far out of its range. Scale the features.")
-        return factor
+        self.factor_ = factor
 
 
 def learn_factor(rows: Matrix, pairs: Indices) -> Matrix:

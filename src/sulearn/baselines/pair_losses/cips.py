@@ -1,6 +1,7 @@
 """Classification with inner-product similarity (Bao et al., 2022)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,11 +9,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from sulearn.arrays import Features, Matrix, Vector
-from sulearn.base import Seed
-from sulearn.baselines.checks import check_candidates, require
+from sulearn.baselines.checks import check_candidates, check_width, require
 from sulearn.baselines.network import Objective
 from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
-from sulearn.baselines.penalty_path import Mask, fit_along_path
+from sulearn.baselines.penalty_path import Mask, Problem, fit_along_path
 from sulearn.baselines.scorers import LinearScorer
 from sulearn.errors import FitError
 from sulearn.su.losses import logistic
@@ -21,6 +21,7 @@ from sulearn.supervision import Supervision
 _MAX_STEPS = 5000
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CIPS(LinearScorer):
     """A linear score f that minimises the logistic loss of f(x) f(x') against each answer.
 
@@ -44,22 +45,13 @@ class CIPS(LinearScorer):
     """
 
     takes = frozenset({"same", "different", "groups"})
-
-    def __init__(
-        self,
-        *,
-        alphas: Sequence[float] = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.001),
-        n_folds: int = 5,
-        random_state: Seed = 0,
-    ) -> None:
-        self.alphas = alphas
-        self.n_folds = n_folds
-        self.random_state = random_state
+    alphas: Sequence[float] = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.001)
 
     def fit(self, X: Features, y: Supervision) -> Self:
         """Fit to the rows ``X`` and the answers ``y``."""
         X, known, folds, rng = self._start(X, y)
         require(self, known, "same", "different")
+        check_width(self, X)
         alphas = check_candidates(self.alphas, "alphas")
         centre = X.mean(axis=0)
         problem = ProductProblem(X - centre, known)
@@ -72,8 +64,8 @@ class CIPS(LinearScorer):
         return self
 
 
-class ProductProblem:
-    """The loss of CIPS, as a ``penalty_path.Problem``."""
+class ProductProblem(Problem):
+    """The loss of CIPS."""
 
     def __init__(self, X: Matrix, known: Supervision) -> None:
         self._design = np.column_stack([X, np.ones(len(X))])
@@ -96,9 +88,6 @@ class ProductProblem:
             return value, by_scores[:, 0] @ design
 
         return loss
-
-    def held_out_loss(self, weights: Vector, rows: Mask) -> float:
-        return self.objective(rows)(weights)[0]
 
 
 def _logistic_loss(products: Vector, same: np.ndarray) -> tuple[Vector, Vector]:

@@ -1,19 +1,19 @@
 """The meta classification likelihood (Hsu et al., 2019), with Class2Simi's error rates."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.base import Seed
 from sulearn.baselines.checks import require
 from sulearn.baselines.held_out import among, quick_clusters
 from sulearn.baselines.metric_learning.kernel_cca import KernelSpace
 from sulearn.baselines.network import Network, Objective, Projection, adam
 from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
-from sulearn.baselines.penalty_path import Mask, penalise, train_network
+from sulearn.baselines.penalty_path import Mask, Problem, penalise, train_network
 from sulearn.baselines.scorers import SoftClusterer
 from sulearn.supervision import Supervision
 
@@ -23,6 +23,7 @@ _RANDOM_PAIRS = 4  # for each similar pair, where no answer is "different"
 _START_GAMMA, _START_ALPHA, _START_STEPS = 1.0, 0.01, 30
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MCL(SoftClusterer):
     """A small network with class probabilities p, fitted so that p(x)·p(x') predicts the answers.
 
@@ -54,26 +55,12 @@ class MCL(SoftClusterer):
     """
 
     takes = frozenset({"same", "different", "groups"})
-
-    def __init__(
-        self,
-        n_classes: int = 2,
-        *,
-        error_rates: Sequence[tuple[float, float]] = ((0.0, 0.0), (0.2, 0.2)),
-        alphas: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3),
-        n_components: int | None = None,
-        n_hidden: int = 64,
-        n_steps: int = 50,
-        n_folds: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(n_classes, random_state=random_state)
-        self.error_rates = error_rates
-        self.alphas = alphas
-        self.n_components = n_components
-        self.n_hidden = n_hidden
-        self.n_steps = n_steps
-        self.n_folds = n_folds
+    error_rates: Sequence[tuple[float, float]] = ((0.0, 0.0), (0.2, 0.2))
+    alphas: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
+    n_components: int | None = None
+    n_hidden: int = 64
+    n_steps: int = 50
+    n_folds: int = 3
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         require(self, known, "same")
@@ -125,8 +112,8 @@ def cross_entropy(
     return -np.log(likelihood), trust / np.where(same, -likelihood, likelihood)
 
 
-class AnswerProblem:
-    """The answers' cross-entropy, as a ``penalty_path.Problem``.
+class AnswerProblem(Problem):
+    """The answers' cross-entropy.
 
     With a ``space``, a start is first taught the clusters that kernel CCA finds in it.
     """
@@ -174,9 +161,6 @@ class AnswerProblem:
             return value, backward(chances * by_chances)[0]
 
         return loss
-
-    def held_out_loss(self, weights: Vector, rows: Mask) -> float:
-        return self.objective(rows)(weights)[0]
 
 
 def _check_error_rates(candidates: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

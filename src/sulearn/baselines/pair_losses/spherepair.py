@@ -1,17 +1,16 @@
 """SpherePair (2025): constrained clustering by angles on a sphere."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.base import Seed
+from sulearn.arrays import Matrix, Vector
 from sulearn.baselines.checks import require
 from sulearn.baselines.clusterer import CentreClusterer
-from sulearn.baselines.lloyd import k_means
 from sulearn.baselines.network import Network, Objective, Projection
 from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
-from sulearn.baselines.penalty_path import Mask, train_network
+from sulearn.baselines.penalty_path import Mask, Problem, train_network
 from sulearn.supervision import Supervision
 
 _DIMENSIONS = 10
@@ -20,6 +19,7 @@ _LEAST_LIKELIHOOD = 1e-6
 _MOST_REBUILT = 5_000  # evenly spaced rows, besides the paired ones
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SpherePair(CentreClusterer):
     """k-means on a sphere, where a small network puts alike rows close and others at right angles.
 
@@ -47,26 +47,13 @@ class SpherePair(CentreClusterer):
     """
 
     takes = frozenset({"same", "different", "groups"})
+    alphas: Sequence[float] = (0.01, 0.1, 1.0, 10.0)
+    n_components: int | None = None
+    n_hidden: int = 64
+    n_steps: int = 40
+    n_folds: int = 3
 
-    def __init__(
-        self,
-        n_classes: int = 2,
-        *,
-        alphas: Sequence[float] = (0.01, 0.1, 1.0, 10.0),
-        n_components: int | None = None,
-        n_hidden: int = 64,
-        n_steps: int = 40,
-        n_folds: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(n_classes, random_state=random_state)
-        self.alphas = alphas
-        self.n_components = n_components
-        self.n_hidden = n_hidden
-        self.n_steps = n_steps
-        self.n_folds = n_folds
-
-    def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
+    def _learn_embedding(self, X: Matrix, known: Supervision, seed: int) -> None:
         require(self, known, "same", "different")
         rng = np.random.default_rng(seed)
         folds = known.folds(self.n_folds, rng)
@@ -76,8 +63,6 @@ class SpherePair(CentreClusterer):
         problem = SphereProblem(self.network_, inputs, known)
         weights, self.alpha_, _ = train_network(problem, self.alphas, self.n_steps, folds, rng)
         self.weights_ = weights[: self.network_.size]
-        self.centres_, clusters = k_means(self._embed(X), self.n_classes, seed)
-        return clusters
 
     def _embed(self, X: Matrix) -> Matrix:
         outputs = self.network_.outputs(self.weights_, self.projection_(X))
@@ -95,8 +80,8 @@ def angular_loss(cosines: Vector, same: np.ndarray) -> tuple[Vector, Vector]:
     return -np.log(likelihood), np.where(same, -0.5, 2 * acute) / likelihood
 
 
-class SphereProblem:
-    """The angular loss plus the decoder's squared error, as a ``penalty_path.Problem``.
+class SphereProblem(Problem):
+    """The angular loss plus the decoder's squared error.
 
     The encoder's weights come first, then the decoder's.
     """

@@ -1,40 +1,40 @@
 """Minimise a risk of ``row_risks`` over linear scores, with the squared loss, in closed form."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.arrays import Indices, Matrix
+from sulearn.baselines.checks import check_candidates, check_width
 from sulearn.baselines.risks.row_risks import bounded_risk, row_costs
-
-ALPHAS = (100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4)
-
-
-class LinearFit(NamedTuple):
-    weights: Vector  # the intercept is last
-    alpha: float
-    table: int  # the position of the chosen risk
+from sulearn.baselines.scorers import LinearScorer
 
 
-def fit_linear_risk(
-    features: Matrix,
-    counts: Matrix,
-    tables: Sequence[Matrix],
-    alphas: Sequence[float],
-    folds: Indices,
-) -> LinearFit:
-    """Choose a risk and a penalty by the first table's risk on held-out rows, then fit on all."""
-    scores = np.empty((len(tables), len(alphas), len(features)))
-    for fold in np.unique(folds):
-        out = folds == fold
-        weights = minimise_squared_risks(features[~out], counts[~out], tables, alphas)
-        scores[..., out] = weights[..., :-1] @ features[out].T + weights[..., -1:]
-    risks = np.apply_along_axis(bounded_risk, -1, scores, row_costs(counts, tables[0]))
-    table, alpha = divmod(int(risks.argmin()), len(alphas))
-    weights = minimise_squared_risks(features, counts, [tables[table]], [alphas[alpha]])
-    return LinearFit(weights[0, 0], alphas[alpha], table)
+@dataclass(eq=False, repr=False, kw_only=True)
+class LinearRisk(LinearScorer):
+    """A method whose ``coef_`` minimises one of these risks."""
+
+    alphas: Sequence[float] = (100.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4)
+
+    def _minimise(self, X: Matrix, counts: Matrix, tables: Sequence[Matrix], folds: Indices) -> int:
+        """Choose a risk and a penalty by the first table's risk on held-out rows, then fit on all.
+
+        Return the position of the chosen table.
+        """
+        check_width(self, X)
+        alphas = check_candidates(self.alphas, "alphas")
+        scores = np.empty((len(tables), len(alphas), len(X)))
+        for fold in np.unique(folds):
+            out = folds == fold
+            weights = minimise_squared_risks(X[~out], counts[~out], tables, alphas)
+            scores[..., out] = weights[..., :-1] @ X[out].T + weights[..., -1:]
+        risks = np.apply_along_axis(bounded_risk, -1, scores, row_costs(counts, tables[0]))
+        table, best = divmod(int(risks.argmin()), len(alphas))
+        self.alpha_ = alphas[best]
+        self._keep(minimise_squared_risks(X, counts, [tables[table]], [self.alpha_])[0, 0])
+        return table
 
 
 def minimise_squared_risks(

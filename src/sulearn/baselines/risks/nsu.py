@@ -1,6 +1,6 @@
 """Learning from noisy similar pairs and unlabeled rows (Wu et al., 2022)."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Real
 from typing import Self
 
@@ -8,11 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Matrix
-from sulearn.base import Seed
-from sulearn.baselines.checks import check_candidates
-from sulearn.baselines.risks.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.risks.linear_risk import LinearRisk
 from sulearn.baselines.risks.row_risks import count_samples, su_table
-from sulearn.baselines.scorers import LinearScorer
 from sulearn.risk import MIN_DISTANCE_FROM_HALF, check_prior, similar_share
 from sulearn.su.priors.kernel_mean import mixture_proportion
 from sulearn.supervision import Supervision
@@ -21,7 +18,8 @@ _MAX_PAIRS = 500  # of each kind, for KM2, whose cost grows faster than their sq
 _MAX_GAMMA = 0.88  # as in the authors' code
 
 
-class NoisySU(LinearScorer):
+@dataclass(eq=False, repr=False, kw_only=True)
+class NoisySU(LinearRisk):
     """A linear classifier for similar pairs of which a share really differ.
 
     It minimises the squared SU risk, corrected for that share.
@@ -43,33 +41,17 @@ class NoisySU(LinearScorer):
     prior_, noise_, alpha_ : float
     """
 
-    def __init__(
-        self,
-        *,
-        prior: float | None = None,
-        noise: float | None = None,
-        alphas: Sequence[float] = ALPHAS,
-        n_folds: int = 5,
-        random_state: Seed = 0,
-    ) -> None:
-        self.prior = prior
-        self.noise = noise
-        self.alphas = alphas
-        self.n_folds = n_folds
-        self.random_state = random_state
+    prior: float | None = None
+    noise: float | None = None
 
     def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Fit to the rows ``X`` and the similar pairs ``y``."""
         X, known, folds, rng = self._start(X, y)
-        alphas = check_candidates(self.alphas, "alphas")
         if self.prior is None and self.noise is None:
             self.prior_, self.noise_ = _estimate_rates(X, known, rng)
         else:
             self.prior_, self.noise_ = _check_rates(self.prior, self.noise)
-        weights, self.alpha_, _ = fit_linear_risk(
-            X, count_samples(known), [su_table(self.prior_, self.noise_)], alphas, folds
-        )
-        self._keep(weights)
+        self._minimise(X, count_samples(known), [su_table(self.prior_, self.noise_)], folds)
         return self
 
 

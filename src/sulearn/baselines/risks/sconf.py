@@ -1,6 +1,5 @@
 """Learning from the confidence that each pair shares a class (Cao et al., 2021)."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -8,16 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 
 from sulearn.arrays import Features, Indices, Matrix, Vector
-from sulearn.base import Seed
-from sulearn.baselines.checks import check_candidates
-from sulearn.baselines.risks.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.risks.linear_risk import LinearRisk
 from sulearn.baselines.risks.row_risks import count_samples, prior_from_answers, sd_table
-from sulearn.baselines.scorers import LinearScorer
 from sulearn.errors import UnusableDataError
 from sulearn.supervision import Supervision
 
 
-class Sconf(LinearScorer):
+class Sconf(LinearRisk):
     """The SD risk with a confidence in place of each answer.
 
     The confidences are given to ``fit``, or else come from a logistic regression on true labels,
@@ -44,17 +40,6 @@ class Sconf(LinearScorer):
 
     takes = frozenset({"same", "different", "labels"})
 
-    def __init__(
-        self,
-        *,
-        alphas: Sequence[float] = ALPHAS,
-        n_folds: int = 5,
-        random_state: Seed = 0,
-    ) -> None:
-        self.alphas = alphas
-        self.n_folds = n_folds
-        self.random_state = random_state
-
     def fit(self, X: Features, y: Supervision, confidences: ArrayLike | None = None) -> Self:
         """Fit to the rows ``X`` and the pairs of ``y``.
 
@@ -77,14 +62,7 @@ class Sconf(LinearScorer):
 
         larger = prior_from_answers(same)
         self.prior_ = larger if larger_is_second else 1 - larger
-        weights, self.alpha_, _ = fit_linear_risk(
-            X,
-            count_samples(known, same),
-            [sd_table(self.prior_)],
-            check_candidates(self.alphas, "alphas"),
-            folds,
-        )
-        self._keep(weights)
+        self._minimise(X, count_samples(known, same), [sd_table(self.prior_)], folds)
         self.classes_ = names
         return self
 

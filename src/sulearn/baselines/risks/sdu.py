@@ -1,14 +1,13 @@
 """Learning from similar pairs, dissimilar pairs and unlabeled rows (Shimada et al., 2021)."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from sulearn.arrays import Features
-from sulearn.base import Seed
-from sulearn.baselines.checks import check_candidates, require
-from sulearn.baselines.risks.linear_risk import ALPHAS, fit_linear_risk
+from sulearn.baselines.checks import require
+from sulearn.baselines.risks.linear_risk import LinearRisk
 from sulearn.baselines.risks.row_risks import (
     count_samples,
     du_table,
@@ -16,7 +15,6 @@ from sulearn.baselines.risks.row_risks import (
     sd_table,
     su_table,
 )
-from sulearn.baselines.scorers import LinearScorer
 from sulearn.risk import check_prior
 from sulearn.supervision import Supervision
 
@@ -28,7 +26,8 @@ _MIXTURES: dict[str, list[tuple[float, float, float]]] = {
 }
 
 
-class SDU(LinearScorer):
+@dataclass(eq=False, repr=False, kw_only=True)
+class SDU(LinearRisk):
     """A linear classifier that minimises an unbiased squared risk from both answers.
 
     The pairs must be drawn at random, and the classes must differ in size.
@@ -57,21 +56,8 @@ class SDU(LinearScorer):
     """
 
     takes = frozenset({"same", "different"})
-
-    def __init__(
-        self,
-        risk: str = "sdu",
-        *,
-        prior: float | None = None,
-        alphas: Sequence[float] = ALPHAS,
-        n_folds: int = 5,
-        random_state: Seed = 0,
-    ) -> None:
-        self.risk = risk
-        self.prior = prior
-        self.alphas = alphas
-        self.n_folds = n_folds
-        self.random_state = random_state
+    risk: str = field(default="sdu", kw_only=False)
+    prior: float | None = None
 
     def fit(self, X: Features, y: Supervision) -> Self:
         """Fit to the rows ``X`` and the answers ``y``."""
@@ -86,13 +72,6 @@ class SDU(LinearScorer):
 
         mixtures = _MIXTURES[self.risk]
         pure = [table(self.prior_) for table in (sd_table, du_table, su_table)]
-        weights, self.alpha_, chosen = fit_linear_risk(
-            X,
-            count_samples(known),
-            list(np.tensordot(mixtures, pure, 1)),
-            check_candidates(self.alphas, "alphas"),
-            folds,
-        )
-        self.mixture_ = mixtures[chosen]
-        self._keep(weights)
+        tables = list(np.tensordot(mixtures, pure, 1))
+        self.mixture_ = mixtures[self._minimise(X, count_samples(known), tables, folds)]
         return self

@@ -1,6 +1,7 @@
 """The SU risk kept from going negative, for a flexible model (after Lu et al., 2020)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,9 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from sulearn.arrays import Features, Matrix, Vector
-from sulearn.base import Seed
 from sulearn.baselines.network import Network, Objective
-from sulearn.baselines.penalty_path import Mask, train_network
+from sulearn.baselines.penalty_path import Mask, Problem, train_network
 from sulearn.baselines.risks.row_risks import bounded_risk, count_samples, row_costs, su_table
 from sulearn.baselines.scorers import TwoClassScorer
 from sulearn.su.priors.estimate import given_or_estimated
@@ -19,6 +19,7 @@ from sulearn.supervision import Supervision
 _SIGNS = np.array([1, -1], dtype=np.float32)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CorrectedSU(TwoClassScorer):
     """A small network that minimises |R+| + |R-|, the SU risk's parts for the two classes.
 
@@ -44,22 +45,11 @@ class CorrectedSU(TwoClassScorer):
     prior_, alpha_ : float
     """
 
-    def __init__(
-        self,
-        *,
-        prior: float | None = None,
-        alphas: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1),
-        n_hidden: int = 64,
-        n_steps: int = 50,
-        n_folds: int = 3,
-        random_state: Seed = 0,
-    ) -> None:
-        self.prior = prior
-        self.alphas = alphas
-        self.n_hidden = n_hidden
-        self.n_steps = n_steps
-        self.n_folds = n_folds
-        self.random_state = random_state
+    prior: float | None = None
+    alphas: Sequence[float] = (0.001, 0.003, 0.01, 0.03, 0.1)
+    n_hidden: int = 64
+    n_steps: int = 50
+    n_folds: int = 3
 
     def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Fit to the rows ``X`` and the similar pairs ``y``."""
@@ -77,8 +67,8 @@ class CorrectedSU(TwoClassScorer):
         return self.network_.outputs(self.weights_, X)[:, 0]
 
 
-class CorrectedProblem:
-    """|R+| + |R-| as a ``penalty_path.Problem``.
+class CorrectedProblem(Problem):
+    """|R+| + |R-|.
 
     The loss is the square of the wrong class's chance. With an unbounded one, large scores can
     turn the samples' noise into a risk of zero.
