@@ -60,6 +60,7 @@ RELATIVES = dict.fromkeys(
 # What a reader of a method's scores must know.
 DISCLOSURES = dict.fromkeys(
     DEFAULT_SUBJECT,
-    "Pair likelihood is sulearn's own method. It was developed on the built-in data sets, except "
-    "for those of cc18, which favours it on them.",
+    "Pair likelihood is sulearn's own method. It was developed on the built-in data sets, which "
+    "favours it on them. The exception is cc18: version 0.3.0's failures there prompted a "
+    "redesign, which was tuned on other tables, though a prototype was tried on cc18 once.",
 )
