@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
     from sulearn.pair_likelihood.diagnosis.report import diagnose
     from sulearn.questions.suggest import suggest_pairs
+    from sulearn.sorting.sorting import Sorting
     from sulearn.su.classifier import SUClassifier
     from sulearn.su.priors.estimate import estimate_prior
     from sulearn.su.stacking import stack_su
@@ -21,6 +22,7 @@ __all__ = [
     "SUClassifier",
     "SUClassifierCV",
     "SUKFold",
+    "Sorting",
     "Supervision",
     "diagnose",
     "estimate_prior",
@@ -35,6 +37,7 @@ PUBLIC_MODULES = {
     "SUClassifier": "sulearn.su.classifier",
     "SUClassifierCV": "sulearn.su.tuned",
     "SUKFold": "sulearn.model_selection",
+    "Sorting": "sulearn.sorting.sorting",
     "Supervision": "sulearn.supervision",
     "diagnose": "sulearn.pair_likelihood.diagnosis",
     "estimate_prior": "sulearn.su.priors.estimate",

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sulearn.sorting.fitting.encoding import fit_encoder
 
 from sulearn import Supervision
 from sulearn.app.fit_page.item_map import choose_items, lay_out
@@ -15,7 +16,6 @@ from sulearn.app.fit_page.page import write_fit_page
 from sulearn.pair_likelihood.diagnosis.accuracy import Accuracy
 from sulearn.pair_likelihood.diagnosis.report import DoubtfulAnswer
 from sulearn.pair_likelihood.diagnosis.shared_columns import SharedColumn
-from sulearn.sorting.fitting.encoding import fit_encoder
 from sulearn.sorting.fitting.fit import fit_table
 from sulearn.sorting.fitting.request import Request
 from sulearn.sorting.fitting.verdict import next_steps, reasons

@@ -9,14 +9,15 @@ import pandas as pd
 import pytest
 
 from sulearn.app.commands.arguments import parse_arguments
-from sulearn.app.commands.ask import open_interview
+from sulearn.app.commands.ask import open_sorting
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
 from sulearn.sorting.acts import Acts, Prompt
+from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.files import sheets
 from sulearn.sorting.files.names_file import NamesFile
-from sulearn.sorting.interview import Seat
-from sulearn.sorting.plan import Evidence, Pile
-from sulearn.sorting.progress import Measurement, advise, before_recent, measure
+from sulearn.sorting.interview import Interview, Seat
+from sulearn.sorting.plan import Pile
+from sulearn.sorting.progress import before_recent
 from sulearn.sorting.rows import Row
 from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
@@ -41,7 +42,8 @@ def write_items(n_items, n_kinds):
 
 
 def opened(options="", command=ASK):
-    return open_interview(parse_arguments(shlex.split(f"{command} {options}")))[0]
+    arguments = parse_arguments(shlex.split(f"{command} {options}"))
+    return Interview(open_sorting(arguments), arguments.n_checks, arguments.browser)
 
 
 def saved(name="q.csv"):
@@ -108,7 +110,7 @@ def test_check_asks_only_checks_and_they_measure_the_accuracy():
     added = saved()[18:]
     assert added["check"].all()
     assert added["first"].nunique() == 25
-    measured = measure(interview.suggester, interview.besides, interview.evidence)
+    measured = interview.sorting.measure(interview.sorting.evidence)
     assert measured.n_checked == 25
     low, high = measured.accuracy
     assert (
@@ -132,7 +134,7 @@ def test_two_commands_at_once_ask_apart_and_lose_nothing(name):
         asked += [(*respond(interview, seat)[:2], seat.who) for interview, seat in people]
     people[0][0].undo(people[0][1])  # not the file's last row
     del asked[-2]
-    assert [(*row.pair, row.who) for row in opened(command=command).answers.rows] == asked
+    assert [(*row.pair, row.who) for row in opened(command=command).sorting.answers.rows] == asked
     assert len({frozenset(each[:2]) for each in asked}) == len(asked)
 
 
@@ -150,7 +152,7 @@ def test_sheets_of_their_own_get_different_questions(sulearn):
 def test_rows_meant_for_somebody_are_left_to_them(sulearn):
     sulearn(f"{ASK} --batch 2 --who ann")
     interview = opened()
-    waiting = [row.pair for row in interview.answers.rows]
+    waiting = [row.pair for row in interview.sorting.answers.rows]
     assert interview.question(Seat("bob"))[:2] not in waiting
     assert interview.question(Seat("ann"))[:2] in waiting
 
@@ -170,7 +172,7 @@ def sorted_piles():
 def test_corrections_hold_even_against_the_columns_and_can_be_undone(sorted_piles):
     interview, seat = sorted_piles
     before, (one, two, three) = saved(), interview.piles
-    labels, item = dict(interview.names.labels), one.members[0]
+    labels, item = dict(interview.sorting.names.labels), one.members[0]
 
     interview.act(seat, lambda acts: acts.move(item, item, two.members[0]))
     interview.replan()
@@ -186,7 +188,7 @@ def test_corrections_hold_even_against_the_columns_and_can_be_undone(sorted_pile
     interview.undo(seat)
     interview.undo(seat)
     pd.testing.assert_frame_equal(saved()[before.columns], before)
-    assert opened().names.labels == labels
+    assert opened().sorting.names.labels == labels
 
 
 def test_a_new_pile_is_offered_before_the_model_knows_of_it(sorted_piles):
@@ -229,7 +231,7 @@ def test_a_full_disk_saves_no_part_of_an_act_and_it_can_be_done_again(sorted_pil
             respond(interview, seat, lie=True)
     assert files() == before
     assert respond(interview, seat) == prompt
-    assert opened().evidence == interview.evidence
+    assert opened().sorting.evidence == interview.sorting.evidence
 
 
 def test_names_go_into_the_labels_that_were_given_in_their_own_form():
@@ -240,14 +242,14 @@ def test_names_go_into_the_labels_that_were_given_in_their_own_form():
     interview.act(Seat(), lambda acts: acts.name(1, "vert; foncé"))
     expected = 'My piles;\r\nsort;id\r\nbleu pâle;p0\r\n"vert; foncé";p1\r\n'
     assert Path("mine.csv").read_bytes() == expected.encode("utf-8-sig")
-    assert interview.names.as_saved(" Bleu  Pâle") == "bleu pâle"
+    assert interview.sorting.names.as_saved(" Bleu  Pâle") == "bleu pâle"
     for name in ("=1+1", "N/A", "x" * 200):
         with pytest.raises(ValueError, match=r"another name|Shorten"):
-            interview.names.as_saved(name)
+            interview.sorting.names.as_saved(name)
 
 
 def test_any_name_is_read_back_as_it_was_typed():
-    names = opened().names
+    names = opened().sorting.names
     for name in ('<a href="x">it\'s</a>', "a;b;c;d", "a|b, c", "猫", "1", "id"):
         names.apply(given := dict.fromkeys(range(3), name))
         items = read_items(Path("items.csv"), "id", PLAIN)
@@ -257,29 +259,15 @@ def test_any_name_is_read_back_as_it_was_typed():
 def test_a_name_changes_in_each_file_that_has_it():
     Path("mine.csv").write_text("id,label\np0,oak\n")
     Path("q-piles.csv").write_text("id,label\np1,ash\np2,oak\n")
-    names = opened("--labels mine.csv").names
+    names = opened("--labels mine.csv").sorting.names
     assert names.labels == {0: "oak", 1: "ash", 2: "oak"}
     names.apply({0: "elm", 2: "elm", 3: "yew"})
-    assert opened("--labels mine.csv").names.labels == {0: "elm", 1: "ash", 2: "elm", 3: "yew"}
-
-
-@pytest.mark.parametrize(
-    ("accuracy", "moved", "newcomer", "advice"),
-    [
-        ((0.88, 0.99), 0.01, 2, "You can stop"),
-        ((0.88, 0.99), 0.0, 99, "classes still turn up"),
-        (None, 0.0, 2, "too early"),
-        ((0.45, 0.62), 0.0, 2, "rough"),
-        ((0.45, 0.62), 0.1, 2, "changed 10%"),
-        ((0.62, 0.99), 0.0, 2, "--check"),
-    ],
-)
-def test_steady_labels_are_not_enough_to_stop(accuracy, moved, newcomer, advice):
-    evidence = Evidence([Row(item, item % 2, SAME) for item in range(2, 100)], {})
-    piles = [Pile([0]), Pile([1]), Pile([newcomer])]
-    given = advise(Measurement(40, accuracy, moved), piles, evidence)
-    assert advice in given.text
-    assert given.can_stop == (advice == "You can stop")
+    assert opened("--labels mine.csv").sorting.names.labels == {
+        0: "elm",
+        1: "ash",
+        2: "elm",
+        3: "yew",
+    }
 
 
 def test_the_labels_of_recent_choices_count_as_recent():

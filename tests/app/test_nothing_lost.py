@@ -12,6 +12,7 @@ import pytest
 import xlsxwriter
 
 from sulearn.app.commands.arguments import parse_arguments
+from sulearn.sorting.evidence import Evidence
 from sulearn.tabular.columns.items import read_items
 from sulearn.tabular.known.answers import GONE, read_answers
 from sulearn.tabular.known.collect import read_known
@@ -173,8 +174,8 @@ def test_every_file_of_pairs_counts(sheet, sulearn):
     items = read_items(Path("items.csv"), "id", ReadOptions())
     files = "--pairs a.csv --pairs b.csv --pairs ./a.csv"
     parts = parse_arguments(shlex.split(f"fit items.csv --id id --model m {files}")).pairs
-    joined, whole = (read_known(items, paths).supervision for paths in (parts, [Path("q.csv")]))
-    np.testing.assert_array_equal(joined.answers()[0], whole.answers()[0])
+    joined, whole = (Evidence.of(read_known(items, paths)) for paths in (parts, [Path("q.csv")]))
+    assert sorted(joined.rows) == sorted(whole.rows)
 
 
 @pytest.mark.parametrize("command", ["fit items.csv", "ask items.csv", "predict m items.csv"])

@@ -51,7 +51,7 @@ def test_random_answers_give_the_true_accuracy(n_items):
     new, new_truth = blobs(20_000, seed=2)
     low, high = found.held_out.accuracy_range
     assert low < np.mean((model.predict(new) == 1) == new_truth) < high < low + 0.1
-    assert not found.held_out.shares_items
+    assert found.held_out.shares_items == (n_items == 600)
     assert next(iter(found.importances)) == "x0"
     assert found.shared_columns == []
 
@@ -72,30 +72,19 @@ def test_no_accuracy_is_claimed_from_other_pairs(how):
     assert found.why_no_accuracy
 
 
-@pytest.mark.parametrize("shape", ["scattered", "star"])
-def test_refits_are_bounded_and_never_see_what_they_predict(shape, monkeypatch):
+def test_nothing_is_fitted_again(monkeypatch):
     items, truth = blobs(200)
-    star = np.column_stack([np.arange(2, 200), np.arange(2, 200) % 2])
-    known = answered(
-        np.concatenate([star, star]) if shape == "star" else random_pairs(200, 90), truth
-    )
-    seen = []
-
-    def watch(model, items, pairs, split):
-        seen.append((pairs[split[2]], split[0], split[1].answers()[0]))
-        return predict_fold(model, items, pairs, split)
-
-    predict_fold = held_out._predict_fold
-    monkeypatch.setattr(held_out, "_predict_fold", watch)
-    model = fitted(items, known)
+    model = fitted(items, known := answered(random_pairs(200, 90), truth))
+    monkeypatch.delattr(PairLikelihoodClassifier, "_fit")
     assert diagnose(model, items, known, refits=0).held_out is None
-    assert diagnose(model, items, known, refits=2).held_out.shares_items == (shape == "star")
-    assert len(seen) == 2
-    for tested, rows, taught in seen:
-        if shape == "star":
-            assert set(map(frozenset, tested)).isdisjoint(map(frozenset, taught))
-        else:
-            assert not np.isin(tested, rows).any()
+    assert diagnose(model, items, known, checks=known).held_out.n_pairs >= 20
+
+
+def test_held_out_pairs_are_not_foretold_by_noise():
+    items, truth = blobs(300, gap=0)
+    known = answered(random_pairs(300, 900), truth)  # which labels nearly every item
+    found = diagnose(fitted(items, known), items, known).held_out
+    assert found.right < found.chance + 0.05
 
 
 def test_planted_wrong_answers_are_listed_first_and_a_frames_columns_by_name():

@@ -1,13 +1,24 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
+from sulearn.sorting.evidence import Evidence
+from sulearn.sorting.lots import Lots
 from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE, read_answers
-from sulearn.tabular.known.collect import read_known
+from sulearn.tabular.known.collect import KnownOptions, read_known
 from sulearn.tabular.options import ReadOptions
 
 ITEMS = "id,x\n007,1\n7,5\nNA,2\nA1,7\nb,3\nB,4\n"
 BODY = "007,7\nNA,A1\nb,7\n"
 POSITIONS = [[0, 1], [1, 4], [2, 3]]
+
+
+def as_learned(items, known):
+    evidence, ids = Evidence.of(known), items.index.ids
+    checks = Lots(ids).checks(evidence.rows, None).answers
+    supervision = evidence.as_supervision(len(ids))
+    return SimpleNamespace(supervision=supervision, checks=checks, notes=known.notes)
 
 
 @pytest.fixture
@@ -16,7 +27,9 @@ def pairs_from(items_from, write):
 
     def pairs_from(content, name="pairs.csv", columns=None, answer=None, **options):
         path, options = write(content, name), ReadOptions(**options)
-        return read_known(items, [path], options=options, pair_columns=columns, answer=answer)
+        return as_learned(
+            items, read_known(items, [path], options=KnownOptions(options, columns, answer))
+        )
 
     return pairs_from
 
@@ -28,7 +41,8 @@ def known_from(items_from, write):
 
     def known_from(**contents):
         paths = {k: write(text, f"{k}.csv") for k, text in contents.items()}
-        return read_known(items, [paths.pop("pairs")] if "pairs" in paths else [], **paths)
+        pairs = [paths.pop("pairs")] if "pairs" in paths else []
+        return as_learned(items, read_known(items, pairs, **paths))
 
     return known_from
 

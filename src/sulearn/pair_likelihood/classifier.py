@@ -24,10 +24,10 @@ from sulearn.features.familiarity import Familiarity
 from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.pair_likelihood.beliefs import USUAL_ERROR, ErrorRates, link_shares
+from sulearn.pair_likelihood.beliefs import USUAL_ERROR, link_shares
 from sulearn.pair_likelihood.blend import Blend
 from sulearn.pair_likelihood.diagnosis.doubts import doubt_answers
-from sulearn.pair_likelihood.diagnosis.signal import signal_p_value
+from sulearn.pair_likelihood.diagnosis.signal import find_signal
 from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, gather_facts
 from sulearn.pair_likelihood.likelihood import PAIRINGS, pairing_prior
 from sulearn.pair_likelihood.method import learn
@@ -89,8 +89,9 @@ class PairLikelihoodClassifier(PairEstimator):
         The estimated shares, which are the mean probabilities in the population.
     labels_ : array of shape (n_items,)
         The training items' classes, judged by what is known of them as well as by their features.
+        An item that was given a label keeps it, however doubtful.
     label_probabilities_ : array of shape (n_items, n_classes)
-        Likewise.
+        By both, too. They may favour another class than a given label.
     names_in_doubt_ : list
         The names that might belong to another class. If any, ``fit`` gives a ``NamingWarning``.
     doubtful_answers_ : array of shape (n_pairs,)
@@ -262,20 +263,23 @@ class PairLikelihoodClassifier(PairEstimator):
         self._report("Labelling the items", 0.9)
         beliefs = blend.model.probabilities(X)
         shares = beliefs[sample].mean(axis=0)
-        named = self._weigh_facts(known, facts, blend, beliefs)
+        named, left_out = self._weigh_facts(known, facts, blend, beliefs)
         names = name_classes(shares, facts.names, named, self.positive)
         self.classes_, order = np.unique(names, return_index=True)
         self.model_, self.learner_weights_ = replace(blend.model, order=order), blend.weights
         self.class_shares_, self.pairing_ = shares[order], None
         self._pair_shares = link_shares(facts, beliefs[facts.rows])[order] if len(facts) else shares
         self.label_probabilities_ = beliefs[originals][:, order]
-        self.labels_ = self.classes_[self.label_probabilities_.argmax(axis=1)]
+        labels = beliefs.argmax(axis=1)
+        labels[facts.rows[facts.labelled[:, 0]]] = named[facts.labelled[:, 1]]
+        self.labels_, self._left_out = names[labels[originals]], names[left_out[originals]]
         self.n_look_alikes_, self.n_pairs_ = facts.n_look_alikes, len(facts.pairs)
         if facts.n_links and not facts.votes[:, 1].any():
             both = self._pair_shares[None], self.class_shares_[None] + 1e-9
             self.pairing_ = list(PAIRINGS)[pairing_prior(*both, self.pairing)[0].argmax()]
 
-        self.signal_p_value_ = signal_p_value(referee, guess, task.features(guess.facts.rows))
+        signal = find_signal(referee, guess, task.features(guess.facts.rows))
+        self.signal_p_value_, self._held_out = signal
         self.has_signal_ = self.signal_p_value_ <= 0.05
         self.prior_ = float(self.class_shares_[1] if len(order) == 2 else shares.max())
         # The posterior is over these rows' class share, which is itself a sample.
@@ -287,19 +291,18 @@ class PairLikelihoodClassifier(PairEstimator):
 
     def _weigh_facts(
         self, known: Supervision, facts: Facts, blend: Blend, beliefs: Matrix
-    ) -> Indices:
-        """Move every row's ``beliefs`` by its facts, judge those, and return each name's class."""
+    ) -> tuple[Indices, Indices]:
+        """Move ``beliefs`` by the facts. Return each name's class, and each row's by the others."""
         chances, start = blend.about(facts.rows, beliefs[facts.rows])
+        left_out = beliefs.argmax(axis=1)
+        left_out[facts.rows] = chances.argmax(axis=1)
         found, named, self.names_in_doubt_ = infer_with_names(facts, chances, blend.errors, start)
         beliefs[facts.rows] = found.beliefs / found.beliefs.sum(axis=1, keepdims=True, dtype=float)
         rows, given = facts.rows[facts.labelled[:, 0]], named[facts.labelled[:, 1]]
         self.doubtful_labels_ = dict(zip(rows.tolist(), 1 - beliefs[rows, given], strict=True))
         judged = doubt_answers(known, facts, found.together, beliefs)
         self.doubtful_answers_, self.wrong_answer_rates_, self.answerer_error_rates_ = judged
-        # Someone who corrects an item's label must get that label back.
-        overruled = beliefs[rows].argmax(axis=1) != given
-        beliefs[rows[overruled]] = ErrorRates().label_chances(given[overruled], beliefs.shape[1])
-        return named
+        return named, left_out
 
     def _given_classes(self, n_names: int) -> int | None:
         if self.n_classes == "auto":

@@ -6,8 +6,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from sulearn.sorting.checks import CHECK, CHOSEN, LAST_CHECK
+from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.files.names_file import Names
-from sulearn.sorting.plan import Evidence, Pile, pile_of
+from sulearn.sorting.plan import Pile, pile_of
 from sulearn.sorting.rows import WORDS, Change, Row
 from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE
 
@@ -40,7 +41,7 @@ class Acts:
     """The acts open to ``who``. Piles are named by any one of their members."""
 
     def __init__(self, who: str, evidence: Evidence, piles: Sequence[Pile]) -> None:
-        self._who, (self._rows, self._labels), self._piles = who, evidence, piles
+        self._who, (self._rows, self._labels, *_), self._piles = who, evidence, piles
 
     def answer(self, prompt: Prompt, verdict: int) -> Edit:
         """Fill in the question's empty row, or add one."""
@@ -117,7 +118,9 @@ class Acts:
 
     def _adding(self, rows: list[Row]) -> Edit:
         """Add rows, unless they are this person's last already, as when a page sends them twice."""
-        own = [row for row in self._rows if row.who == self._who and row.verdict != BLANK]
+        own = [
+            r._replace(drawn="") for r in self._rows if r.who == self._who and r.verdict != BLANK
+        ]
         return Edit([] if own[-len(rows) :] == rows else [(None, row) for row in rows])
 
     def _withdraw(self, verdict: int, some: Collection[int], more: Collection[int]) -> list[Change]:

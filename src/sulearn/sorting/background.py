@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from copy import copy
 from time import monotonic
 from typing import Self
 
 from sulearn.sorting.interview import Interview
-from sulearn.sorting.progress import Measurement, count_checked, measure
+from sulearn.sorting.progress import Measurement
 
 _GLANCE = 1.0  # seconds between looks at the files, which others may extend
 _REST = 4  # times as long as a measurement took, so that planning has the processor
@@ -24,7 +23,7 @@ class Background:
 
     def __init__(self, interview: Interview, on_news: Callable[[], None] = lambda: None) -> None:
         self._interview, self._on_news = interview, on_news
-        self.measured = Measurement(count_checked(interview.evidence))
+        self.measured = Measurement()
         self._failures: dict[str, Exception | None] = {}
         self._nudged, self._ended = threading.Event(), threading.Event()
         self._threads = [
@@ -58,14 +57,13 @@ class Background:
             self._nudged.wait(_GLANCE)
 
     def _measure(self) -> None:
-        interview, seen, pause = self._interview, None, 0.0
-        suggester = copy(interview.suggester)  # with a cache of its own
+        sorting, seen, pause = self._interview.sorting, None, 0.0
 
         def update() -> None:
-            self.measured = measure(suggester, interview.besides, evidence)
+            self.measured = sorting.measure(evidence)
 
         while not self._ended.wait(pause):
-            start, evidence = monotonic(), interview.evidence
+            start, evidence = monotonic(), sorting.evidence
             if evidence != seen:
                 self._attempt("measure", update)
             seen, pause = evidence, max(_GLANCE, _REST * (monotonic() - start))

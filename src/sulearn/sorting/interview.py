@@ -1,22 +1,16 @@
-"""The core that the terminal, the sheet and the browser share: who is asked what, and when."""
+"""Who is asked what, and when, in a terminal or a browser."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from uuid import uuid4
 
-from sulearn.questions.suggest import Suggester
 from sulearn.sorting import checks
 from sulearn.sorting.acts import Acts, Edit, Prompt
 from sulearn.sorting.comparisons import open_comparisons
-from sulearn.sorting.files.answers_file import AnswersFile
-from sulearn.sorting.files.names_file import PileNames
-from sulearn.sorting.files.sharing import Sharing
-from sulearn.sorting.plan import Evidence, Pile, Plan
-from sulearn.sorting.rows import Row, acts_in, checks_in, open_pairs
-from sulearn.supervision import Supervision
+from sulearn.sorting.plan import Pile, Plan
+from sulearn.sorting.rows import acts_in, checks_in
+from sulearn.sorting.sorting import Sorting
 from sulearn.tabular.known.answers import BLANK, DIFFERENT
 
 _AHEAD = 8  # questions kept ready
@@ -43,41 +37,25 @@ class Interview:
 
     Parameters
     ----------
-    besides : the groups, which are only read
-    elsewhere : the rows of other answers files, likewise
     n_checks : to ask only checks, until this many more items have had one
     """
 
     def __init__(
-        self,
-        answers: AnswersFile,
-        names: PileNames,
-        suggester: Suggester,
-        besides: Supervision,
-        elsewhere: Sequence[Row] = (),
-        n_checks: int | None = None,
-        offers_piles: bool = False,
+        self, sorting: Sorting, n_checks: int | None = None, offers_piles: bool = False
     ) -> None:
-        self.answers, self.names, self.suggester, self.besides = answers, names, suggester, besides
-        self._elsewhere, self._offers_piles = list(elsewhere), offers_piles
-        self._sharing, self._lock = Sharing(answers.path), threading.RLock()
+        self.sorting, self._offers_piles = sorting, offers_piles
         self._holders: set[str] = set()
         self._goal = None if n_checks is None else self._count_drawn() + n_checks
-        self.plan = Plan.of(suggester, besides, self.evidence, _AHEAD, offers_piles)
-
-    @property
-    def evidence(self) -> Evidence:
-        with self._lock:
-            return Evidence(self._elsewhere + self.answers.rows, self.names.labels)
+        self.plan = Plan.of(sorting.outlook(), _AHEAD, offers_piles)
 
     @property
     def piles(self) -> list[Pile]:
-        return self.plan.piles_under(self.names.labels)
+        return self.plan.piles_under(self.sorting.names.labels)
 
     @property
     def is_current(self) -> bool:
         """Whether the plan knows of every act."""
-        return self.plan.evidence == self.evidence
+        return self.plan.evidence == self.sorting.evidence
 
     @property
     def checks_left(self) -> int | None:
@@ -86,35 +64,34 @@ class Interview:
 
     def replan(self) -> bool:
         """Plan anew if anything has changed, here or in the files, and say whether it had."""
-        with self._lock:
-            self._refresh()
-            n_busy = len(self._sharing.claimed(but_by=""))
+        with self.sorting.lock:
+            self.sorting.refresh()
+            n_busy = len(self.sorting.sharing.claimed(but_by=""))
         if self.is_current and n_busy < self.plan.size:
             return False
         size = _AHEAD + 2 * max(n_busy - 1, 0)
-        self.plan = Plan.of(self.suggester, self.besides, self.evidence, size, self._offers_piles)
+        self.plan = Plan.of(self.sorting.outlook(), size, self._offers_piles)
         return True
 
     def question(self, seat: Seat) -> Prompt | None:
         """Return what to show somebody, which stays until they act, or None if nothing is ready."""
         if seat.showing is None:
-            with self._editing():
-                busy = self._sharing.claimed(but_by=seat.key)
+            with self.sorting.editing():
+                busy = self.sorting.sharing.claimed(but_by=seat.key)
                 free = (p for p in self._prompts(seat) if p.first not in busy)
                 self._show(seat, next((p for p in free if p.choices or p.second not in busy), None))
         return seat.showing
 
     def is_over(self, seat: Seat) -> bool:
         """Tell whether there is nothing left to ask somebody, even by a plan that knows all."""
-        with self._lock:
+        with self.sorting.lock:
             return self.is_current and not self.question(seat)
 
     def act(self, seat: Seat, act: Callable[[Acts], Edit], prompt: Prompt | None = None) -> None:
         """Save an act, which may be the answer to ``prompt``. If this raises, nothing is saved."""
-        with self._editing():
-            edit = act(Acts(seat.who, self.evidence, self.piles))
-            reverse = edit.reverse(self.names.labels)
-            self._apply(edit)
+        with self.sorting.editing():
+            edit = act(Acts(seat.who, self.sorting.evidence, self.piles))
+            reverse = self.sorting.apply(edit)
             if edit.changes or edit.names:
                 seat.done.append((reverse, prompt))
             if seat.showing and (seat.showing.choices or seat.showing == prompt):
@@ -122,98 +99,63 @@ class Interview:
 
     def undo(self, seat: Seat) -> Edit | None:
         """Take back somebody's last act, if any, and ask its question again. Return the change."""
-        with self._editing():
+        with self.sorting.editing():
             if not seat.done:
                 return None
-            self._apply(seat.done[-1][0])
+            self.sorting.apply(seat.done[-1][0])
             reverse, prompt = seat.done.pop()
             self._show(seat, prompt)
             return reverse
 
-    def add_batch(self, n: int, who: str, shown: Sequence[str]) -> int:
-        """Add up to ``n`` unanswered rows for a spreadsheet, and return how many."""
-        with self._editing():
-            evidence = self.evidence
-            questions = checks.suggest_round(
-                self.suggester,
-                evidence.added_to(self.besides),
-                checks_in(evidence.rows),
-                n,
-                open_pairs(evidence.rows),
-                self.checks_left,
-            )
-            if rows := [Row(q.first, q.second, BLANK, who, q.check) for q in questions]:
-                self.answers.add_questions(rows, shown)
-            return len(rows)
-
     def close(self) -> None:
         """Free the questions that are on screen, for others to be asked."""
-        with self._lock, self._sharing.locked():
-            self._sharing.release(self._holders)
-
-    @contextmanager
-    def _editing(self) -> Iterator[None]:
-        with self._lock, self._sharing.locked():
-            self._refresh()
-            yield
-
-    def _refresh(self) -> None:
-        self.answers.refresh()
-        self.names.refresh()
-
-    def _apply(self, edit: Edit) -> None:
-        before = edit.reverse(self.names.labels).names
-        self.names.apply(edit.names)
-        try:
-            if edit.changes:
-                self.answers.apply(edit.changes)
-        except (OSError, ValueError):
-            self.names.apply(before)
-            raise
+        with self.sorting.lock, self.sorting.sharing.locked():
+            self.sorting.sharing.release(self._holders)
 
     def _show(self, seat: Seat, prompt: Prompt | None) -> None:
         seat.showing = prompt
         if prompt:
             self._holders.add(seat.key)
-            self._sharing.claim(seat.key, prompt.first)
+            self.sorting.sharing.claim(seat.key, prompt.first)
 
     def _count_drawn(self) -> int:
-        return len({question.first for question, _ in checks_in(self.evidence.rows)})
+        return len({row.first for row in checks_in(self.sorting.evidence.rows)})
 
     def _prompts(self, seat: Seat) -> Iterator[Prompt]:
         """Yield what could be asked now, the most urgent first."""
-        plan, (rows, labels), left = self.plan, self.evidence, self.checks_left
-        for row in self.answers.rows:
+        plan, (rows, labels, *_), left = self.plan, self.sorting.evidence, self.checks_left
+        for row in self.sorting.answers.rows:
             is_mine = row.who.casefold() in ("", seat.who.casefold()) or not seat.who
             if row.verdict == BLANK and is_mine and (row.check or left is None):
                 yield Prompt(row.first, row.second, row.check)
 
-        piles, asked, acts = plan.piles_under(labels), checks_in(rows), acts_in(rows)
+        piles, acts = plan.piles_under(labels), acts_in(rows)
         are_apart = len(acts) >= _FIRST_PAIRS and any(row.verdict == DIFFERENT for row in rows)
         has_piles = len(piles) > 1 and (are_apart or all(pile.name for pile in piles[:2]))
         by_pile = seat.by_pile and has_piles
-        n_checks = sum(bool(row.check) for row in acts)
-        n_due = checks.count_due(plan.progress, len(acts), n_checks) if left is None else left
-        drawn = {question.first for question, _ in asked}
+        n_due = checks.count_due(rows, len(plan.piles)) if left is None else left
+        drawn = {row.first for row in checks_in(rows)}
         fresh = [item for item in plan.drawn if item not in drawn] if n_due else []
         closed = {frozenset(row.pair) for row in rows}
-        for item in filter(plan.ranks.__contains__, checks.unfinished(asked) + fresh):
+        for item in filter(plan.ranks.__contains__, checks.unfinished(rows) + fresh):
             if by_pile and item not in drawn:
                 yield _pile_prompt(item, checks.CHECK, plan, piles)
             elif question := checks.next_check(
-                item, (plan.progress.members[k] for k in plan.ranks[item]), asked, closed
+                item, (plan.progress.members[k] for k in plan.ranks[item]), rows, closed
             ):
-                yield Prompt(*question)
+                yield Prompt(*question.pair, question.check)
         if left is not None:
             yield from (Prompt(*pair) for pair in open_comparisons(plan.progress.members, closed))
             return
 
-        settled = {row.first for row in set(rows).difference(plan.evidence.rows)}
+        since = set(rows).difference(plan.evidence.rows)
+        settled, answered = {row.first for row in since}, {frozenset(row.pair) for row in since}
         for item in plan.items if by_pile else ():
             if item not in settled:
                 yield _pile_prompt(item, checks.CHOSEN, plan, piles)
+        # A stand-in's answer is asked again, but none that has come since the plan was made.
         for pair in plan.pairs if not (by_pile and plan.items) else ():
-            if pair[0] not in settled and frozenset(pair) not in closed:
+            if pair[0] not in settled and frozenset(pair) not in answered:
                 yield Prompt(*pair)
 
 

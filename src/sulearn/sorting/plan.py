@@ -1,18 +1,23 @@
 """What the model makes of the answers at one moment: the piles, and what to ask next."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from sulearn.arrays import Indices
-from sulearn.questions.suggest import Progress, Suggester
+from sulearn.questions.suggest import Progress
 from sulearn.sorting import checks
-from sulearn.sorting.rows import Pair, Row, add_answers, checks_in, open_pairs
-from sulearn.supervision import Supervision
+from sulearn.sorting.collection import Collection
+from sulearn.sorting.comparisons import open_comparisons
+from sulearn.sorting.evidence import Evidence
+from sulearn.sorting.rows import Pair, Row, open_pairs
+from sulearn.tabular.known.answers import BLANK
 
 _SHOWN = 8  # typical items of a pile, and unsure ones
 
@@ -27,14 +32,64 @@ class Pile(NamedTuple):
     least_sure: Sequence[int] = ()
 
 
-class Evidence(NamedTuple):
-    """What the files held at one moment."""
+class Outlook:
+    """The classes that some evidence shows, and the questions that would follow from it."""
 
-    rows: Sequence[Row]
-    labels: Mapping[int, str]
+    def __init__(self, collection: Collection, evidence: Evidence, trust: str | None) -> None:
+        self.evidence, self._collection = evidence, collection
+        self._audit = collection.audit(evidence, trust)
+        rows = self._audit.heeded()
+        self._known = evidence._replace(rows=rows).as_supervision(len(collection.ids))
+        # The copy has a cache of its own, so that threads don't meet in it.
+        self._suggester, self._closed = copy(collection.suggester), open_pairs(rows)
 
-    def added_to(self, besides: Supervision) -> Supervision:
-        return add_answers(besides.replace(labels=self.labels), self.rows)
+    @cached_property
+    def progress(self) -> Progress:
+        return self._suggester.progress(self._known)
+
+    @cached_property
+    def piles(self) -> list[Pile]:
+        return _piles_of(self.progress, self.evidence.labels)
+
+    def pairs(self, n: int, avoid: Sequence[Pair] = (), audits: bool = True) -> list[Pair]:
+        """Return the most telling pairs. Every other one audits a stand-in, while any is left."""
+        again = list(islice(self._audit.doubts(), (n + 1) // 2)) if audits else []
+        chosen = self._suggester.suggest(
+            self._known, n - len(again), [*self._closed, *avoid, *again]
+        )
+        return [(a, b) for a, b in filter(None, chain(*zip_longest(again, chosen.tolist())))]
+
+    def items(self, n: int) -> list[int]:
+        """Return the items whose piles would tell the most, likewise."""
+        again = [item for item, _ in islice(self._audit.doubts(), n // 2)]
+        skipped = [first for first, _ in open_pairs(self.evidence.rows)]
+        chosen = self._suggester.suggest_items(self._known, n - len(again), skipped).tolist()
+        return [item for item in chain(*zip_longest(again, chosen)) if item is not None]
+
+    def draws(self) -> Iterator[int]:
+        label, shares = partial(self._suggester.label, self._known), self.progress.shares
+        return checks.draws(self._collection.lots.order, self.evidence.rows, shares, label)
+
+    def rank(self, item: int) -> Indices:
+        """Return the places in ``piles`` of an item's likeliest ones."""
+        return self._suggester.rank_classes(self._known, item)
+
+    def round(self, n: int, n_drawn: int | None = None) -> list[Row]:
+        """Return at most ``n`` questions; or only checks: the unfinished and ``n_drawn`` more."""
+        rows, members = self.evidence.rows, self.progress.members
+        closed, items = {frozenset(row.pair) for row in rows}, checks.unfinished(rows)
+        n_due = checks.count_due(rows, len(members), len(items), n) if n_drawn is None else n_drawn
+        items += islice(self.draws(), n_due) if n_due else ()
+        found = (
+            checks.next_check(item, (members[k] for k in self.rank(item)), rows, closed)
+            for item in items
+        )
+        questions = list(islice(filter(None, found), n))
+        if n_drawn is None:
+            pairs = self.pairs(n - len(questions), [row.pair for row in questions])
+        else:
+            pairs = open_comparisons(members, closed)
+        return [*questions, *(Row(*pair, BLANK) for pair in pairs)][:n]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,26 +112,14 @@ class Plan:
     ranks: dict[int, Indices]
 
     @classmethod
-    def of(
-        cls,
-        suggester: Suggester,
-        besides: Supervision,
-        evidence: Evidence,
-        size: int,
-        with_items: bool,
-    ) -> Self:
-        known, avoid = evidence.added_to(besides), open_pairs(evidence.rows)
-        progress, asked = suggester.progress(known), checks_in(evidence.rows)
-        pairs = [(a, b) for a, b in suggester.suggest(known, size, avoid).tolist()]
-        skipped = [first for first, _ in avoid]
-        items = suggester.suggest_items(known, size, skipped).tolist() if with_items else []
-        drawn = list(islice(checks.draws(known.n_items, asked), size))
-        ranks = {
-            item: suggester.rank_classes(known, item)
-            for item in (*items, *drawn, *checks.unfinished(asked))
-        }
-        piles = _piles_of(progress, evidence.labels)
-        return cls(evidence, size, progress, piles, pairs, items, drawn, ranks)
+    def of(cls, outlook: Outlook, size: int, with_items: bool) -> Self:
+        evidence, pairs = outlook.evidence, outlook.pairs(size)
+        items, drawn = (
+            outlook.items(size) if with_items else [],
+            list(islice(outlook.draws(), size)),
+        )
+        ranks = {i: outlook.rank(i) for i in (*items, *drawn, *checks.unfinished(evidence.rows))}
+        return cls(evidence, size, outlook.progress, outlook.piles, pairs, items, drawn, ranks)
 
     def piles_under(self, labels: Mapping[int, str]) -> list[Pile]:
         """Return the piles with their present names, and then any that were begun since."""

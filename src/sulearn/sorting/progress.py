@@ -1,27 +1,33 @@
 """Tell which classes the answers have shown, how right the labels are, and whether to go on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from sulearn.pair_likelihood.diagnosis.accuracy import measure_accuracy
-from sulearn.pair_likelihood.diagnosis.report import FEWEST_CHECKS, RELIABLE, ROUGH, USEFUL
-from sulearn.questions.suggest import Suggester
-from sulearn.sorting.checks import unfinished
-from sulearn.sorting.plan import Evidence, Pile
-from sulearn.sorting.rows import acts_in, add_answers, checks_in
-from sulearn.supervision import Supervision
+from sulearn.pair_likelihood.diagnosis.report import FEWEST_CHECKS
+from sulearn.sorting.evidence import Evidence
+from sulearn.sorting.fitting.result import Fit
+from sulearn.sorting.fitting.verdict import obstacles, weak_classes
+from sulearn.sorting.plan import Pile
+from sulearn.sorting.rows import acts_in
+from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.spelling import count, printable
 
 _FEWEST_RECENT, _RECENT_SHARE = 30, 0.2  # of the answers
 _SETTLED = 0.02  # of the items
+_LISTED_CLASSES = 12
 
 
 class Measurement(NamedTuple):
-    """The labels' 90% interval of accuracy, and the share of them that recent answers changed."""
+    """A fit, if enough items are checked, and the share of labels that recent answers changed."""
 
     n_checked: int = 0
-    accuracy: tuple[float, float] | None = None
+    fit: Fit | None = None
     moved: float = 1.0
+
+    @property
+    def accuracy(self) -> tuple[float, float] | None:
+        return self.fit.accuracy if self.fit else None
 
 
 class Advice(NamedTuple):
@@ -29,30 +35,50 @@ class Advice(NamedTuple):
     text: str
 
 
-def count_checked(evidence: Evidence) -> int:
-    asked = [(question, same) for question, same in checks_in(evidence.rows) if same is not None]
-    return len({question.first for question, _ in asked}) - len(unfinished(asked))
+@dataclass(frozen=True, repr=False)
+class Progress:
+    """How far a sorting has come. It prints as ``sulearn ask`` ends."""
 
+    evidence: Evidence
+    piles: Sequence[Pile]
+    measured: Measurement
+    ids: Sequence[str]
 
-def measure(suggester: Suggester, besides: Supervision, evidence: Evidence) -> Measurement:
-    """Score the classes on the checked items, which takes several fits."""
-    if (n_checked := count_checked(evidence)) < FEWEST_CHECKS:
-        return Measurement(n_checked)
-    known = evidence.added_to(besides)
-    now = suggester.progress(known)
-    moved = now.changed_since(suggester.progress(before_recent(evidence).added_to(besides)))
-    checked = [row for row in evidence.rows if row.check]
-    checks = add_answers(Supervision(known.n_items), checked)
-    accuracy = measure_accuracy(suggester.label, known, checks)
-    return Measurement(n_checked, (accuracy.low, accuracy.high) if accuracy else None, moved)
+    @property
+    def accuracy(self) -> tuple[float, float] | None:
+        """The labels' 90% interval, or None until enough items are checked."""
+        return self.measured.accuracy
+
+    @property
+    def can_stop(self) -> bool:
+        """Whether the labels are known to be good, and more answers would add little."""
+        return advise(self.measured, self.piles, self.evidence).can_stop
+
+    def __repr__(self) -> str:
+        verdicts, piles = [row.verdict for row in self.evidence.rows], self.piles
+        n_same, n_different, n_unsure = map(verdicts.count, (SAME, DIFFERENT, UNSURE))
+        if not (n_same or n_different or piles):
+            return "No answers yet."
+        phrases = describe_classes(piles[:_LISTED_CLASSES], self.ids, n_members=3)
+        if rest := piles[_LISTED_CLASSES:]:
+            phrases.append(f"{sum(pile.share for pile in rest):.0%} in {len(rest)} more")
+        lines = [
+            f"{count(n_same + n_different, 'answer')}: {n_same} same, {n_different} different"
+            + (f", and {n_unsure} skipped besides." if n_unsure else "."),
+            f"{count_classes(piles)}:",
+            *(f"  {phrase}" for phrase in phrases),
+            describe_accuracy(self.measured),
+            advise(self.measured, piles, self.evidence).text,
+        ]
+        return "\n".join(lines)
 
 
 def before_recent(evidence: Evidence) -> Evidence:
     """Leave out the recent rows, and the labels that came with them."""
-    rows, labels = evidence
-    cut = -_n_recent(len(rows))
-    placed = {row.first for row in rows[cut:] if row.how}
-    return Evidence(rows[:cut], {item: name for item, name in labels.items() if item not in placed})
+    cut = -_n_recent(len(evidence.rows))
+    placed = {row.first for row in evidence.rows[cut:] if row.how and not row.is_by_program}
+    labels = {item: name for item, name in evidence.labels.items() if item not in placed}
+    return evidence._replace(rows=evidence.rows[:cut], labels=labels)
 
 
 def count_new_piles(piles: Sequence[Pile], evidence: Evidence) -> int:
@@ -64,34 +90,36 @@ def count_new_piles(piles: Sequence[Pile], evidence: Evidence) -> int:
 
 
 def describe_accuracy(measured: Measurement) -> str:
-    if measured.accuracy is None:
+    if not (measured.fit and (found := measured.fit.diagnosis.accuracy)):
         return (
             f"Accuracy is measured once {FEWEST_CHECKS} random items are placed: "
             f"{measured.n_checked} so far."
         )
-    low, high = measured.accuracy
-    items = count(measured.n_checked, "random item")
-    return f"{low:.0%} to {high:.0%} of the labels are right, judging by {items}."
+    items = count(found.n_checked + found.n_unknown, "random item")
+    return f"{found.low:.0%} to {found.high:.0%} of the labels are right, judging by {items}."
 
 
 def advise(measured: Measurement, piles: Sequence[Pile], evidence: Evidence) -> Advice:
-    """Say to stop only if the accuracy is known to be good, and no class has turned up lately."""
+    """Say to stop only on a good verdict, with no weak class and no new one of late."""
     if len(piles) < 2:
         return Advice(False, "Keep going: no second class has turned up yet.")
     if n_new := count_new_piles(piles, evidence):
         return Advice(False, f"Keep going: classes still turn up ({n_new} lately).")
-    if measured.accuracy is None:
+    if not (fit := measured.fit) or not fit.accuracy:
         return Advice(False, "Keep going: it is too early to tell.")
-    low, high = measured.accuracy
-    if low >= RELIABLE and low > piles[0].share:  # or a guess would do as well
+    if obstacle := next(obstacles(fit), None):
+        return Advice(False, obstacle)
+    if weak := next(weak_classes(fit), None):
+        return Advice(False, f"Keep going. {weak}")
+    if fit.verdict == "reliable":
         return Advice(True, "You can stop: the labels look reliable, and no new class turns up.")
     if (moved := measured.moved) >= _SETTLED:
         return Advice(False, f"Keep going: recent answers changed {moved:.0%} of the labels.")
-    if low >= USEFUL:
+    if fit.verdict == "useful":
         return Advice(True, "You can stop: the labels are useful, and answers change little.")
-    if high < ROUGH:
+    if fit.verdict != "unchecked":
         return Advice(False, "The labels are steady but rough: other columns may help more.")
-    return Advice(False, "Keep going: the labels are steady, but need more checks (--check 20).")
+    return Advice(False, "Keep going: the labels are steady, but need more checks.")
 
 
 def describe_classes(piles: Sequence[Pile], ids: Sequence[str], n_members: int = 1) -> list[str]:

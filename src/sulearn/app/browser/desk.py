@@ -30,7 +30,7 @@ class Desk:
 
     def setup(self) -> Json:
         """Return what stays the same. ``work`` tells this file's unsent answers from another's."""
-        path = self._interview.answers.path
+        path = self._interview.sorting.answers.path
         return {
             "title": self.cards.items.index.source,
             "answers_file": path.name,
@@ -43,14 +43,18 @@ class Desk:
 
     def version(self) -> str:
         """Return a mark of what the files hold."""
-        rows, labels = self._interview.evidence
+        rows, labels, *_ = self._interview.sorting.evidence
         return str(hash((*rows, *labels.items())))
 
     def state(self, visit: messages.Visit) -> Json:
         """Return somebody's question, and how far the work has come."""
         interview, seat, measured = self._interview, self._seat(visit), self._background.measured
         prompt = interview.question(seat)
-        piles, evidence, failure = interview.piles, interview.evidence, self._background.failure
+        piles, evidence, failure = (
+            interview.piles,
+            interview.sorting.evidence,
+            self._background.failure,
+        )
         return {
             "question": prompt and self._question(prompt, piles),
             "is_over": not prompt and interview.is_over(seat),
@@ -113,7 +117,7 @@ class Desk:
         return Prompt(first, second, shown.check, tuple(choices))
 
     def _edit(self, act: Any, prompt: Prompt | None, acts: Acts) -> Edit:
-        find, as_saved = self.cards.find, self._interview.names.as_saved
+        find, as_saved = self.cards.find, self._interview.sorting.names.as_saved
         match act:
             case messages.Answer() if prompt:
                 return acts.answer(prompt, _VERDICTS[act.kind])

@@ -8,7 +8,7 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from ipaddress import ip_address
 
 import waitress
@@ -19,7 +19,6 @@ from sulearn.app.browser.fitting import Fitting
 from sulearn.app.browser.routes import MOST_BYTES, build_app
 from sulearn.sorting.background import Background
 from sulearn.sorting.interview import Interview
-from sulearn.tabular.columns.items import Items
 
 _HOST, _PORT = "127.0.0.1", 8642
 
@@ -44,16 +43,19 @@ def listen(host: str | None, port: int | None) -> socket.socket:
 def serve(
     listener: socket.socket,
     interview: Interview,
-    items: Items,
-    shown: Sequence[str],
     who: str,
     fit_command: Callable[..., str],
 ) -> None:
     """Serve until interrupted. ``fit_command`` spells the fit, given its further options."""
-    secret, fitting = secrets.token_urlsafe(18), Fitting(interview.answers.path, fit_command)
+    secret, fitting = (
+        secrets.token_urlsafe(18),
+        Fitting(interview.sorting.answers.path, fit_command),
+    )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page of pictures queues up
     with Background(interview) as background:
-        desk = Desk(interview, background, Cards(items, shown), who)
+        desk = Desk(
+            interview, background, Cards(interview.sorting.items, interview.sorting.shown), who
+        )
         server = waitress.create_server(
             build_app(desk, fitting, secret), sockets=[listener], max_request_body_size=MOST_BYTES
         )

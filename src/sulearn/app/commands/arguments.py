@@ -93,15 +93,26 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
             commands["fit"].error("give what you know with --pairs, --groups or --labels")
         if parsed.answer or parsed.pair_columns:
             commands["fit"].error("--answer and --pair-columns name columns of --pairs")
-    if parsed.command == "ask" and not parsed.browser and (parsed.host or parsed.port is not None):
-        commands["ask"].error("--host and --port go with --browser")
+    if parsed.command == "ask":
+        _check_ask(parsed, commands["ask"].error)
     return parsed
+
+
+def _check_ask(parsed: argparse.Namespace, error: Callable[[str], NoReturn]) -> None:
+    if not parsed.browser and (parsed.host or parsed.port is not None):
+        error("--host and --port go with --browser")
+    if parsed.answerer is None and (parsed.questions or parsed.instruction or parsed.jobs):
+        error("--questions, --instruction and --jobs go with --answerer")
+    if parsed.answerer is not None and not (parsed.answerer.strip() and parsed.questions):
+        error("--answerer needs a command, and --questions to say how many it is to answer")
+    if parsed.answerer and parsed.n_checks:
+        error("only a person can answer checks, so --check doesn't go with --answerer")
 
 
 def spell_command(command: str, arguments: argparse.Namespace, pairs: Path, *more: str) -> str:
     """Write ``fit`` or ``ask`` with every option in ``arguments`` that bears on what is read."""
     shared = _Parser(add_help=False)
-    _add_groups_and_labels(shared.add_argument)
+    _add_known(shared.add_argument)
     _add_columns(shared)
     _add_reading_known(_add_reading(shared))
     options = {} if arguments.items.is_dir() else {"id": arguments.id}
@@ -155,18 +166,18 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what is known", "Give at least one table.").add_argument
     add("--pairs", type=Path, action="append", default=[],
         help="two ids a row: alike, or with a column that says so; repeat it for more")  # fmt: skip
-    _add_groups_and_labels(add)
+    _add_known(add)
 
     add = parser.add_argument_group("writing").add_argument
     add("--model", type=Path, required=True, help="the model file to write")
     add("--output", type=Path, metavar="FILE", help=f"the items' labels, as {_TABLE_FORMATS}")
     add("--report", type=Path, metavar="PAGE.html", help="a page on the fit")
     add("--summary", type=Path, metavar="FILE.json", help="the verdict and classes, for scripts")
-    add("--check", action="store_true", help="also refit up to 4 times, to predict held-out pairs")
+    add("--doubts", type=Path, metavar="FILE", help="the given labels that are likely wrong")
+    add("--check", action="store_true", help="also say how well held-out pairs are predicted")
     _add_writing(add)
 
     add = parser.add_argument_group("learning").add_argument
-    add("--classes", type=partial(_whole, 2), metavar="N", help="how many (default: find out)")
     add("--positive-example", metavar="ID", action="append", default=[],
         help="an item whose class gets label 1; repeat it for more")  # fmt: skip
     add("--prior", type=_share, metavar="SHARE", help="the known share of label 1, such as 0.3")
@@ -200,6 +211,10 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
     way = parser.add_mutually_exclusive_group().add_argument
     way("--batch", type=partial(_whole, 1), metavar="N", help="add N unanswered rows, and exit")
     way("--browser", action="store_true", help="ask on a page, where piles can be seen and named")
+    way("--answerer", metavar="COMMAND", help="a program that reads each question as its input")
+    add("--questions", type=partial(_whole, 1), metavar="N", help="how many it is to answer")
+    add("--instruction", metavar="TEXT", help="what it is asked about the two records")
+    add("--jobs", type=partial(_whole, 1), metavar="N", help="how many at once (default: 4)")
     add("--port", type=_port, metavar="N", help="the page's port (default: 8642; 0 for any)")
     add("--host", metavar="ADDRESS", help="where it listens (default: 127.0.0.1, for you alone)")
     add("--who", type=_name, default="", metavar="NAME", help="who answers, to save with each")
@@ -211,7 +226,7 @@ def _add_ask(parser: argparse.ArgumentParser) -> None:
         help="the columns to display (default: all not ignored)",
         **_LIST,
     )
-    _add_groups_and_labels(add)
+    _add_known(add)
     _add_columns(parser)
     _add_reading_known(_add_reading(parser))
 
@@ -223,9 +238,11 @@ def _add_items(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--id", metavar="COLUMN", help="a table's id column")
 
 
-def _add_groups_and_labels(add: _Add) -> None:
+def _add_known(add: _Add) -> None:
     add("--groups", type=Path, help="an id and a group a row; a group's items are alike")
     add("--labels", type=Path, help="an id and a class a row, for any of the items")
+    add("--classes", type=partial(_whole, 2), metavar="N", help="how many (default: find out)")
+    add("--trust", type=_name, metavar="NAME", help="the person who overrules other answerers")
     add("--skip-unknown", action="store_true", help="pass over rows whose ids are not in ITEMS")
 
 

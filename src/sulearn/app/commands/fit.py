@@ -11,12 +11,16 @@ from typing import Any
 
 from sulearn.app.commands import summary
 from sulearn.app.commands.arguments import spell_command
-from sulearn.app.commands.inputs import build_encoder, load_items, load_known
+from sulearn.app.commands.inputs import check_trusted, item_options, known_options
 from sulearn.features.progress import erase_progress
+from sulearn.sorting.collection import Collection
+from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.request import Request
 from sulearn.tabular.known.answers import is_asked_file
+from sulearn.tabular.known.collect import read_known
 from sulearn.tabular.known.piles import label_paths
 from sulearn.tabular.model_file import save_model
+from sulearn.tabular.spelling import count
 from sulearn.tabular.writing.output import write_table
 from sulearn.tabular.writing.replacing import Kind, check_output
 
@@ -36,26 +40,34 @@ def run(arguments: argparse.Namespace) -> None:
         positive_examples=arguments.positive_example,
         pairing=arguments.pairing,
         check=arguments.check,
+        trust=arguments.trust,
     )
     _check_outputs(arguments)
     with _keeping_warnings() as warned:
-        items = load_items(arguments)
-        known = load_known(arguments, items, arguments.pairs)
-        encoder = build_encoder(arguments, items)
-        say(summary.describe_items(items, encoder))
+        collection = Collection(arguments.items, arguments.id, **item_options(arguments))
+        files = arguments.pairs, arguments.groups, arguments.labels
+        known = read_known(collection.items, *files, known_options(arguments))
+        evidence = Evidence.of(known)
+        check_trusted(arguments.trust, evidence.rows)
+        say(summary.describe_items(collection.items, collection.encoder))
         say("\n".join([*known.notes, ""]))
 
         # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
         from sulearn.sorting.fitting.fit import fit_table
 
-        fit = fit_table(items, encoder, known.supervision, request, known.checks)
+        fit = fit_table(collection, evidence, request)
+        for warning in fit.warnings:
+            warnings.warn(warning, stacklevel=1)
     save_model(fit.model, arguments.model)
     ask = _ask_command(arguments)
     say(summary.describe_fit(fit, ask))
     say(f"Wrote the model to {arguments.model}.")
     if arguments.output:
-        write_table(fit.model.labelled(items.index.ids, fit.probabilities), arguments.output)
+        write_table(fit.labels, arguments.output)
         say(f"Wrote the items' labels to {arguments.output}.")
+    if arguments.doubts:
+        write_table(fit.doubts, arguments.doubts)
+        say(f"Wrote {count(len(fit.doubts), 'doubtful label')} to {arguments.doubts}.")
     if arguments.report:
         from sulearn.app.fit_page.page import write_fit_page
 
@@ -89,6 +101,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     named: dict[Kind, Path] = {
         "model": arguments.model,
         "labels": arguments.output,
+        "doubts": arguments.doubts,
         "page": arguments.report,
         "summary": arguments.summary,
     }
@@ -97,7 +110,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         check_output(path, kind, tables, arguments.overwrite)
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
         raise ValueError(
-            "Two of --model, --output, --report and --summary name one file. Rename one."
+            "Two of --model, --output, --doubts, --report and --summary name one file. Rename one."
         )
 
 

@@ -1,49 +1,31 @@
-"""Read the files that the options of ``fit`` and ``ask`` name."""
+"""Turn the options that ``fit`` and ``ask`` share into the library's."""
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from sulearn.app.commands.arguments import pairs_options, read_options
-from sulearn.sorting.fitting.encoding import fit_encoder
-from sulearn.tabular.columns.items import Items, read_items
-from sulearn.tabular.known.collect import Known, read_known
+from sulearn.sorting.rows import Row
+from sulearn.tabular.known.collect import KnownOptions
+from sulearn.tabular.spelling import quote, some
 
-if TYPE_CHECKING:
-    from sulearn.features.encoder import FrameEncoder
-
-
-def load_items(arguments: argparse.Namespace) -> Items:
-    return read_items(
-        arguments.items,
-        arguments.id,
-        read_options(arguments),
-        ignore=arguments.ignore,
-        categorical=arguments.categorical,
-        text=arguments.text,
-        match_case=arguments.match_case,
-        image=arguments.image,
-        display_only=arguments.display_only,
-        more=arguments.more_items,
-    )
+_COLUMNS = "ignore", "categorical", "text", "match_case", "image", "display_only"
+_KNOWN = "pair_columns", "answer", "groups_sheet", "labels_sheet", "skip_unknown"
 
 
-def load_known(arguments: argparse.Namespace, items: Items, pairs: Sequence[Path]) -> Known:
-    """Read the groups and labels that were given, and these files of pairs."""
-    return read_known(
-        items,
-        pairs=pairs,
-        groups=arguments.groups,
-        labels=arguments.labels,
-        options=pairs_options(arguments),
-        pair_columns=arguments.pair_columns,
-        answer=arguments.answer,
-        groups_sheet=arguments.groups_sheet,
-        labels_sheet=arguments.labels_sheet,
-        skip_unknown=arguments.skip_unknown,
-    )
+def item_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    given = {name: getattr(arguments, name) for name in (*_COLUMNS, "text_model", "image_model")}
+    return given | {"options": read_options(arguments), "more": arguments.more_items}
 
 
-def build_encoder(arguments: argparse.Namespace, items: Items) -> "FrameEncoder":
-    return fit_encoder(items, arguments.text_model, arguments.image_model)
+def known_options(arguments: argparse.Namespace) -> KnownOptions:
+    return KnownOptions(pairs_options(arguments), *(getattr(arguments, name) for name in _KNOWN))
+
+
+def check_trusted(name: str | None, rows: Sequence[Row]) -> None:
+    if name and all(row.stands_in(name) for row in rows):
+        people = some(sorted({quote(row.who) for row in rows if row.who and not row.is_by_program}))
+        raise ValueError(
+            f"--trust names {quote(name)}, but no person of that name has answered. "
+            + (f"The column 'who' has {people}." if people else "Give your name to ask as --who.")
+        )

@@ -13,7 +13,7 @@ from sulearn.tabular.columns.items import Items
 from sulearn.tabular.spelling import count, quote, some
 
 if TYPE_CHECKING:
-    from sulearn.sorting.fitting.fit import Fit
+    from sulearn.sorting.fitting.result import Fit
 
 _MOST_COLUMNS = 30  # a wider table's columns are counted by kind
 _MOST_CLASSES = 12
@@ -57,6 +57,17 @@ def describe_fit(fit: "Fit", ask_command: str) -> str:
             for first, second, same, chance in doubtful[:_TOP]
         ]
         heading = f"Pairs to look at again ({len(worst)} of {len(doubtful):,}):"
+        paragraphs.append(_paragraph(heading, worst))
+    if labels := fit.diagnosis.doubtful_labels:
+        worst = [
+            (
+                quote(fit.items.index.ids[row]),
+                f"labelled {quote(str(label))}, but more like {quote(str(suggested))}; wrong with "
+                f"probability {chance:.2f}",
+            )
+            for row, label, suggested, chance in labels[:_TOP]
+        ]
+        heading = f"Labels to look at again ({len(worst)} of {len(labels):,}; see --doubts):"
         paragraphs.append(_paragraph(heading, worst))
     return "\n".join([*paragraphs, _describe_verdict(fit, ask_command)])
 
@@ -102,9 +113,17 @@ def _describe_classes(fit: "Fit") -> Iterator[_Row]:
     order = np.argsort(-sizes, kind="stable")
     for k in order[:_MOST_CLASSES]:
         whose = f", the class of item {examples}" if examples and fit.classes[k] == 1 else ""
-        yield f"label {fit.classes[k]}", _share(sizes[k], sizes.sum()) + whose
+        yield f"label {fit.classes[k]}", _share(sizes[k], sizes.sum()) + whose + _checked(fit, k)
     if len(rest := order[_MOST_CLASSES:]):
         yield count(len(rest), "other label"), _share(sizes[rest].sum(), sizes.sum())
+
+
+def _checked(fit: "Fit", k: int) -> str:
+    from sulearn.sorting.fitting.verdict import span
+
+    found, name = fit.diagnosis.accuracy, fit.classes[k]
+    both = {"precision": found.precision[name], "recall": found.recall[name]} if found else {}
+    return "".join(f"; {measure} {span(ends)}" for measure, ends in both.items() if ends)
 
 
 def _share(size: int, total: int) -> str:
@@ -119,12 +138,12 @@ def _describe_evidence(fit: "Fit") -> Iterator[_Row]:
     if found.n_look_alikes_:
         pairs = count(found.n_look_alikes_, "pair")
         yield "look-alikes", f"{pairs} of near-copies, which pair likelihood sets aside"
-    if len(known.different) and len(known.same):
+    if len(known.different) and len(known.same) and not fit.diagnosis.disputed:
         rates = [f"{rate:.0%} of '{answer}'" for answer, rate in found.wrong_answer_rates_.items()]
         yield "wrong answers", f"about {' and '.join(rates)}"
     for name, n_answers, error_rate in fit.people[:_MOST_CLASSES]:
         yield f"by {name}", f"{count(n_answers, 'answer')}, about {error_rate:.0%} of them wrong"
-    if held_out := fit.diagnosis.held_out:
+    if (held_out := fit.diagnosis.held_out) and not fit.request.uses_su_loss:
         right = f"{held_out.right:.0%} of {held_out.n_pairs:,} predicted"
         yield "held-out pairs", f"{right}, against {held_out.chance:.0%} by chance"
     elif fit.request.check:

@@ -4,7 +4,7 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
-from sulearn.sorting.fitting.fit import Fit
+from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.fitting.verdict import next_question, reasons
 from sulearn.tabular.writing.output import open_output
 
@@ -23,7 +23,13 @@ def write_summary(fit: Fit, warnings: list[str], ask_command: str, path: Path) -
         "n_items": sum(sizes),
         "n_classes": len(sizes),
         "classes": [
-            {"label": name, "n_items": size, "share": size / sum(sizes)}
+            {
+                "label": name,
+                "n_items": size,
+                "share": size / sum(sizes),
+                "precision": accuracy and accuracy.precision[name],
+                "recall": accuracy and accuracy.recall[name],
+            }
             for name, size in sorted(zip(fit.classes, sizes, strict=True), key=lambda c: -c[1])
         ],
         "error_rates": {person.name: person.error_rate for person in fit.people},

@@ -3,17 +3,24 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from scipy.spatial.distance import cdist
 
 from sulearn.app.fit_page.item_map import choose_items, lay_out, weigh
 from sulearn.app.fit_page.records import Records
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.sorting.fitting.fit import Fit
-from sulearn.sorting.fitting.verdict import HEADLINES, next_question, next_steps, percent, reasons
+from sulearn.sorting.fitting.result import Fit
+from sulearn.sorting.fitting.verdict import (
+    HEADLINES,
+    next_question,
+    next_steps,
+    percent,
+    reasons,
+    span,
+)
 from sulearn.supervision import KINDS
 from sulearn.tabular.spelling import count
 from sulearn.tabular.writing.output import open_output
@@ -28,6 +35,7 @@ _COLOURS = (
 
 @dataclass(frozen=True)
 class _Class:
+    label: Any
     name: str
     colour: str
     share: float
@@ -40,8 +48,7 @@ class _Class:
 def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) -> None:
     """Write the page, which needs no other file, no script and no network."""
     records, importances = Records(fit), fit.diagnosis.importances
-    classes = pd.Index(fit.classes).get_indexer(fit.labels)
-    confidence = fit.probabilities[np.arange(len(classes)), classes]
+    classes, confidence = fit.chosen, fit.confidence
     mapped = choose_items(classes, np.random.default_rng(0))
     # Without signal the importances are noise, and would draw classes that aren't there.
     signal = fit.diagnosis.verdict != "unusable"
@@ -56,6 +63,7 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
         central = _most_typical(points[drawn], confidence[mapped[drawn]])[:n_typical]
         described.append(
             _Class(
+                label=name,
                 name=name if isinstance(name, str) else f"Class {name}",
                 colour=_COLOURS[k]
                 if k < len(_COLOURS)
@@ -71,7 +79,7 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
-    environment.filters |= {"percent": percent, "counted": count}
+    environment.filters |= {"percent": percent, "counted": count, "span": span}
     page = environment.get_template("page.html.j2").render(
         fit=fit,
         signal=signal,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from sulearn.arrays import Indices
-from sulearn.sorting.fitting.fit import Fit
+from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.thumbnails import thumbnail
 from sulearn.tabular.reading.cells import as_text
 

@@ -19,7 +19,6 @@ from sulearn.sorting.background import Background
 from sulearn.sorting.interview import Interview, Seat
 from sulearn.sorting.progress import advise, count_classes, describe_accuracy, describe_classes
 from sulearn.sorting.rows import Pair
-from sulearn.tabular.columns.items import Items
 from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.spelling import count, printable
 
@@ -33,8 +32,9 @@ _FRAME_LINES = 5  # the question, a gap, the heading, the rule and the keys
 class Terminal:
     """Shows an interview's questions until the person stops, or none is left."""
 
-    def __init__(self, interview: Interview, items: Items, shown: Sequence[str], who: str) -> None:
-        self._interview, self._items, self._shown = interview, items, list(shown)
+    def __init__(self, interview: Interview, who: str) -> None:
+        items, shown = interview.sorting.items, interview.sorting.shown
+        self._interview, self._items, self._shown = interview, items, shown
         self._seat, self._verdicts = Seat(who), list[int]()
         self._background = Background(interview, self._on_news)
         self.is_over = False
@@ -185,7 +185,7 @@ class Terminal:
             typing or self._last_action,
             *(line.replace("\xa0", " ") for line in lines),
             describe_accuracy(measured),
-            advise(measured, piles, self._interview.evidence).text
+            advise(measured, piles, self._interview.sorting.evidence).text
             if left is None
             else f"{count(left, 'more item')} to check.",
         ]
@@ -195,7 +195,7 @@ class Terminal:
         footer = self._footer(width)
         question = self._seat.showing[:2] if self._seat.showing else None
         room = max(n_rows - _FRAME_LINES - len(footer), 2)
-        number = 1 + sum(row.is_answer for row in self._interview.answers.rows)
+        number = 1 + sum(row.is_answer for row in self._interview.sorting.answers.rows)
         self._is_seen = question is not None
         has_text = len(self._shown) > len(self._pictures)
         pictures = self._thumbnails(question, width, room * 2 // 3 if has_text else room)

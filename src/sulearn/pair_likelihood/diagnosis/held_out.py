@@ -1,37 +1,24 @@
-"""Predict pairs that a refit never saw, and infer the labels' accuracy where that is valid."""
+"""Sum up the pairs that the referee held out, and infer the accuracy where that is valid."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
-import pandas as pd
-from scipy.stats import binomtest
-from sklearn.utils import _safe_indexing
+from scipy.special import betaincinv
 
-from sulearn.arrays import Features, Indices
-from sulearn.errors import FitError, UnusableDataError
-from sulearn.features.progress import log_share
+from sulearn.arrays import Indices, Vector
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
-from sulearn.pair_likelihood.diagnosis.relabelling import Model, last_step, refit
 from sulearn.supervision import Supervision
 
-_N_FOLDS = 4
-_FEWEST_PAIRS = 20
-_ENOUGH_PAIRS = 1000  # the share predicted is then known to within 0.03
-_FEWEST_APART = 100
-_MOST_UNPAIRED = 5000
+_FEWEST_PAIRS, _MOST_ROWS = 20, 5000
 # Pairs count as chosen if their gap from random ones passes both of these.
 _STANDARD_ERRORS, _LEAST_GAP = 3.0, 0.02
-
-# The rows to fit on, what is known about all rows in that fit, and a mask of the pairs to predict.
-_Split = tuple[Indices, Supervision, np.ndarray]
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """How well the columns alone predict pairs that were left out of a fit.
+    """How well the columns alone predict pairs that were held out during the fit.
 
     Attributes
     ----------
@@ -41,7 +28,7 @@ class HeldOut:
     chance : float
         The same share for labels that are dealt out at random, in the same proportions.
     shares_items : bool
-        Whether the pairs were too entangled to keep their members out of the fits as well.
+        Whether most of them have a member that is in other pairs too.
     accuracy : float or None
         The share of new items that get the right label, if the answers are correct. Wrong
         answers make it too low. None where the pairs cannot tell.
@@ -77,119 +64,47 @@ def implied_accuracy(right: float) -> float:
     return 0.5 + math.sqrt(max(2 * right - 1, 0)) / 2
 
 
-def predict_held_out(
-    model: Model,
-    items: Features,
+def sum_up_held_out(
+    model: PairLikelihoodClassifier,
     known: Supervision,
-    refits: int,
-    rng: np.random.Generator,
+    confidence: Callable[[Indices], Vector],
     covers_items: bool,
 ) -> HeldOut | None:
-    """Refit at most ``refits`` times without a quarter of the pairs, and predict those."""
-    if not refits or len(known.links()) + len(known.different) < _FEWEST_PAIRS:
+    """Return None if too few were held out. ``confidence`` is that of rows' columns alone."""
+    if (n_pairs := len(model._held_out)) < _FEWEST_PAIRS:
         return None
-    whole = known
-    if len(known.sample) > _MOST_UNPAIRED:
-        items, known = _thin(items, known, rng)
-    pairs = np.concatenate([known.links(), known.different])
-    same = np.arange(len(pairs)) < len(pairs) - len(known.different)
-    apart = _split_items(known, pairs, rng)
-    folds: list[pd.DataFrame] = []
-    for split in islice(apart or _split_pairs(known, pairs, same, rng), refits):
-        log_share("Predicting held-out pairs", len(folds) / refits)
-        try:
-            folds.append(_predict_fold(model, items, pairs, split).assign(same=same[split[2]]))
-        except (UnusableDataError, FitError):
-            continue  # what was left is too little to learn from
-        if sum(map(len, folds)) >= _ENOUGH_PAIRS:
-            break
-    if not folds:
-        return None
+    pairs, (same, together, by_chance) = model._held_out[:, :2].astype(int), model._held_out.T[2:]
+    n_right = int(np.sum(together == same))
+    chance = float(np.where(same, by_chance, 1 - by_chance).mean())
+    uses = np.bincount(np.r_[known.links(), known.different].ravel(), minlength=len(known))
+    found = n_pairs, n_right / n_pairs, chance, bool(np.mean(uses[pairs].max(axis=1) > 1) > 0.5)
 
-    tested = pd.concat(folds)
-    n_right = int((tested["together"] == tested["same"]).sum())
-    right = n_right / len(tested)
-    chance = float(tested["chance"].where(tested["same"], 1 - tested["chance"]).mean())
-    obstacle = _why_no_accuracy(last_step(model), whole, tested)
-    if obstacle := obstacle if covers_items else "many items are unlike any answered one":
-        return HeldOut(len(tested), right, chance, not apart, why_no_accuracy=obstacle)
-    low, high = map(implied_accuracy, binomtest(n_right, len(tested)).proportion_ci(0.95, "wilson"))
-    return HeldOut(len(tested), right, chance, not apart, implied_accuracy(right), (low, high))
-
-
-def _thin(
-    items: Features, known: Supervision, rng: np.random.Generator
-) -> tuple[Features, Supervision]:
-    """Keep the rows that something is known of, and a sample to stand for the rest."""
-    sample = rng.choice(known.sample, _MOST_UNPAIRED, replace=False)
-    named = np.concatenate([known.links(), known.different, list(known.labels)], axis=None)
-    rows = np.union1d(sample, named.astype(int))
-    return _safe_indexing(items, rows), known.replace(sample=sample)[rows]
-
-
-def _split_items(known: Supervision, pairs: Indices, rng: np.random.Generator) -> list[_Split]:
-    """Return splits that share no item, or none if too few pairs would stay within a fold."""
-    try:
-        folds = known.folds(_N_FOLDS, rng)
-    except UnusableDataError:
-        return []
-    first, second = folds[pairs.T]
-    whole = first == second
-    # Around a few much-asked items, the pairs that stay whole are the ones unlike the others.
-    hubs = np.bincount(pairs.ravel()).max() > 10 * pairs.size / len(np.unique(pairs))
-    if whole.mean() < 0.5 and (hubs or whole.sum() < _FEWEST_APART):
-        return []
-    return [(np.flatnonzero(folds != k), known, whole & (first == k)) for k in set(first[whole])]
-
-
-def _split_pairs(
-    known: Supervision, pairs: Indices, same: np.ndarray, rng: np.random.Generator
-) -> Iterator[_Split]:
-    """Hold out each pair with the others of its less connected member, repeats included."""
-    ends = np.sort(pairs, axis=1)
-    owners = ends[np.arange(len(ends)), np.bincount(ends.ravel())[ends].argmin(axis=1)]
-    folds = rng.permutation(len(known))[owners] % _N_FOLDS
-    for k in set(folds):
-        kept = folds != k
-        rest = known.replace(same=pairs[kept & same], different=pairs[kept & ~same], groups=None)
-        yield np.arange(len(known)), rest, ~kept
-
-
-def _predict_fold(model: Model, items: Features, pairs: Indices, split: _Split) -> pd.DataFrame:
-    """Return a row for each held-out pair, with what random pairs would give beside it."""
-    rows, known, tested = split
-    probabilities = refit(model, _safe_indexing(items, rows), known[rows]).predict_proba(items)
-    labels, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    unseen = np.setdiff1d(known.sample, rows)
-    population = unseen if unseen.size else known.sample
-    return pd.DataFrame(
-        {
-            "together": np.equal(*labels[pairs[tested].T]),
-            "chance": np.sum((np.bincount(labels[population]) / len(population)) ** 2),
-            "extra_confidence": confidence[pairs[tested]].mean(1) - confidence[population].mean(),
-        }
-    )
-
-
-def _why_no_accuracy(
-    model: PairLikelihoodClassifier, known: Supervision, tested: pd.DataFrame
-) -> str | None:
-    if len(model.classes_) != 2:
-        return "pairs fix the accuracy only when there are two classes"
-    if not (len(known.same) and len(known.different)) or known.groups:
-        return "that takes random pairs with both answers, same and different"
-    if not model.has_signal_:
-        return "the pairs show no signal"
+    some = known.sample[:: len(known.sample) // _MOST_ROWS + 1]
     gaps_from_random = (
-        tested["same"] - np.sum(model.class_shares_**2),
-        tested["together"] - tested["chance"],
-        tested["extra_confidence"],
+        same - np.sum(model.class_shares_**2),
+        together - by_chance,
+        confidence(pairs[:_MOST_ROWS].ravel()) - confidence(some).mean(),
     )
-    if _reuses_items(known) or any(
-        abs(gap.mean()) > max(_STANDARD_ERRORS * gap.sem(), _LEAST_GAP) for gap in gaps_from_random
-    ):
-        return "the pairs don't look as if they were drawn at random"
-    return None
+    obstacles = {
+        "many items are unlike any answered one": not covers_items,
+        "pairs fix the accuracy only when there are two classes": len(model.classes_) != 2,
+        "that takes random pairs with both answers, same and different": (
+            not (len(known.same) and len(known.different)) or known.groups
+        ),
+        "the pairs show no signal": not model.has_signal_,
+        "the pairs don't look as if they were drawn at random": (
+            _reuses_items(known) or any(map(_is_clear, gaps_from_random))
+        ),
+    }
+    if obstacle := next(filter(obstacles.get, obstacles), None):
+        return HeldOut(*found, why_no_accuracy=obstacle)
+    ends = betaincinv(n_right + 0.5, n_pairs - n_right + 0.5, [0.025, 0.975])
+    low, high = map(implied_accuracy, ends)
+    return HeldOut(*found, implied_accuracy(n_right / n_pairs), (low, high))
+
+
+def _is_clear(gaps: Vector) -> bool:
+    return abs(gaps.mean()) > max(_STANDARD_ERRORS * gaps.std() / len(gaps) ** 0.5, _LEAST_GAP)
 
 
 def _reuses_items(known: Supervision) -> bool:

@@ -20,7 +20,7 @@ from sulearn.sorting.rows import WORDS, Change, Row, rows_of
 from sulearn.sorting.thumbnails import thumbnail
 from sulearn.tabular import limits
 from sulearn.tabular.columns.items import Items
-from sulearn.tabular.known.answers import SAME, read_answers
+from sulearn.tabular.known.answers import NOTES, SAME, read_answers
 from sulearn.tabular.known.asked import EXACT_IDS, spell_exactly
 from sulearn.tabular.known.record_values import SIDES, heading, shown_values
 from sulearn.tabular.options import ReadOptions
@@ -32,9 +32,8 @@ from sulearn.tabular.reading.files import (
 )
 from sulearn.tabular.spelling import name_key
 
-_NOTES = ("who", "check", "how")  # columns that appear once a row needs them
 _UNEDITABLE = {*WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}
-_MOST_COLUMNS = (limits.MAX_COLUMNS - len(HEADER) - len(_NOTES) - 1) // 2  # each takes two
+_MOST_COLUMNS = (limits.MAX_COLUMNS - len(HEADER) - len(NOTES) - 1) // 2  # each takes two
 _HEADER_ROWS = 50
 
 
@@ -126,19 +125,15 @@ class AnswersFile:
                 f'{path} has a stray ", or a row under its header that is no pair, so adding rows '
                 "might damage it. Leave one header, and one row for each pair."
             )
-        headings = list(map(name_key, sheet.rows[self._header]))
-        if "same" not in headings:  # a list of similar pairs
+        if "same" not in map(name_key, sheet.rows[self._header]):  # a list of similar pairs
             (column,) = self._columns(["same"])
             for line in self._lines:
                 sheet.write(line, {column: WORDS[SAME]})
-        if "how" in headings:
-            hows = ("".join(sheet.rows[line][headings.index("how") :][:1]) for line in self._lines)
-            rows = [row._replace(how=how.strip()) for row, how in zip(rows, hows, strict=True)]
         self.rows, self._seen = rows, seen
 
     def _columns(self, names: Sequence[str]) -> list[int]:
         """Return where these columns are. Missing ones go to the right of all that is typed."""
-        header, own = self._sheet.rows[self._header], (*HEADER, *_NOTES)
+        header, own = self._sheet.rows[self._header], (*HEADER, *NOTES)
         places = {name_key(name): j for j, name in enumerate(header) if name_key(name) in own}
         places |= {name.strip(): j for j, name in enumerate(header)}
         if missing := [name for name in names if name not in places]:
@@ -159,7 +154,7 @@ class AnswersFile:
         for row, both in zip(rows, values.reshape(len(rows), 2, len(shown)), strict=True):
             ids = [self._items.index.ids[position] for position in row.pair]
             cells = dict(zip(HEADER, [*ids, WORDS[row.verdict]], strict=True))
-            cells |= {name: getattr(row, name) for name in _NOTES if getattr(row, name)}
+            cells |= {name: getattr(row, name) for name in NOTES if getattr(row, name)}
             cells |= dict(zip(headings, both.T.ravel(), strict=True))
             self._lines.append(max([self._header, *self._lines[-1:]]) + 1)
             self._write(self._lines[-1], cells | {EXACT_IDS: spell_exactly(ids)})
@@ -171,6 +166,6 @@ class AnswersFile:
             self._sheet.clear(line)
             del self.rows[index], self._lines[index]
             return
-        notes = {n: getattr(new, n) for n in _NOTES if getattr(new, n) != getattr(old, n)}
+        notes = {n: getattr(new, n) for n in NOTES if getattr(new, n) != getattr(old, n)}
         self._write(line, {"same": WORDS[new.verdict], **notes})
         self.rows[index] = new

@@ -11,7 +11,7 @@ from sulearn.sorting.files.sheets import TextSheet, new_dialect, save, stamp
 from sulearn.tabular.columns.items import Items
 from sulearn.tabular.columns.values import GAP_WORDS
 from sulearn.tabular.known.answers import UNSURE_WORDS
-from sulearn.tabular.known.collect import read_labels
+from sulearn.tabular.known.collect import Labels, read_labels
 from sulearn.tabular.known.piles import join_labels, label_paths
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.reading.files import has_contents, read_sheets
@@ -75,6 +75,7 @@ class PileNames:
 
     def _join(self) -> None:
         self.labels = join_labels({file.path: file.labels for file in self._files}, self._ids)
+        self.authors = {item: who for file in self._files for item, who in file.authors.items()}
 
 
 class NamesFile:
@@ -86,6 +87,7 @@ class NamesFile:
         self.path, self._items, self._options = path, items, options
         self._skip_unknown = skip_unknown
         self.labels: dict[int, str] = {}
+        self.authors: dict[int, str] = {}
         self._seen: tuple[int, ...] = ()
         self._load()
 
@@ -122,10 +124,10 @@ class NamesFile:
 
     def _load(self) -> None:
         seen = stamp(self.path)
-        labels: dict[int, str] = {}
+        found = Labels({}, {}, "")
         if has_contents(self.path):
-            labels, _ = read_labels(self.path, self._items.index, self._options, self._skip_unknown)
-        self.labels, self._seen = labels, seen
+            found = read_labels(self.path, self._items.index, self._options, self._skip_unknown)
+        self.labels, self.authors, self._seen = found.names, found.authors, seen
 
     def _open(self) -> tuple[TextSheet, int, int, int]:
         """Return the file, its header's row, and the columns of its ids and its names."""

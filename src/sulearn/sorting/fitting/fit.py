@@ -1,134 +1,51 @@
 """Fit a model to items that have been read, and say how far to trust it."""
 
-import warnings
 from copy import copy
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
-from sulearn.arrays import Indices, Matrix
-from sulearn.features.encoder import FrameEncoder
-from sulearn.pair_likelihood.classifier import (
-    MAX_CLASSES,
-    NamingWarning,
-    NoSignalWarning,
-    PairLikelihoodClassifier,
-)
-from sulearn.pair_likelihood.diagnosis.accuracy import measure_accuracy
-from sulearn.pair_likelihood.diagnosis.report import Diagnosis, diagnose
-from sulearn.registry import METHODS
+from sulearn.arrays import Matrix, Vector
+from sulearn.errors import UnusableDataError
+from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
+from sulearn.pair_likelihood.diagnosis.accuracy import Checks
+from sulearn.pair_likelihood.diagnosis.report import diagnose, labelling_of
+from sulearn.sorting.collection import Collection
+from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.known_prior import check_prior, shift_to_prior
-from sulearn.sorting.fitting.request import DEFAULT_METHOD, Request
+from sulearn.sorting.fitting.people import rate_people
+from sulearn.sorting.fitting.request import Request
+from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.fitting.su_loss import fit_su_loss
-from sulearn.sorting.fitting.warnings import warn_of_doubts
+from sulearn.sorting.fitting.warnings import find_warnings
+from sulearn.sorting.rows import Row
 from sulearn.supervision import Supervision
-from sulearn.tabular.columns.items import Items
 from sulearn.tabular.model import TableModel
 
 _SEED = 0  # the same files give the same model
-_REFITS = 4
+_CLEAR_LEAD = 2  # checked items
 
 
-class Person(NamedTuple):
-    """Someone who answered, and the share of their answers that the model takes to be wrong."""
-
-    name: str
-    n_answers: int
-    error_rate: float
+class _QuietClassifier(PairLikelihoodClassifier):
+    def _warn(self) -> None:
+        """Its warnings speak of Python, and a filter would not be safe among threads."""
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A model, its training items' labels, and the checks on both.
-
-    Attributes
-    ----------
-    known : what was learned from, in which a positive example is a label
-    classifier : the fit that weighs the evidence and estimates the shares, whatever the method
-    probabilities : array of shape (n_items, n_classes)
-        By each item's pairs as well as its columns, but for an SU loss.
-    """
-
-    request: Request
-    items: Items
-    known: Supervision
-    classifier: PairLikelihoodClassifier
-    diagnosis: Diagnosis
-    model: TableModel
-    probabilities: Matrix
-
-    @property
-    def classes(self) -> list[Any]:
-        return self.classifier.classes_.tolist()
-
-    @property
-    def labels(self) -> np.ndarray:
-        return self.classifier.classes_[self.probabilities.argmax(axis=1)]
-
-    @property
-    def sizes(self) -> Indices:
-        """How many items have each label."""
-        return np.bincount(self.probabilities.argmax(axis=1), minlength=len(self.classes))
-
-    @property
-    def people(self) -> list[Person]:
-        """Those whose names are beside their answers, the most often wrong first."""
-        rates = self.classifier.answerer_error_rates_
-        people = (Person(name, int(np.sum(self.known.who == name)), rates[name]) for name in rates)
-        return sorted(people, key=lambda person: -person.error_rate)
-
-
-def fit_table(
-    items: Items,
-    encoder: FrameEncoder,
-    known: Supervision,
-    request: Request,
-    checks: Supervision | None = None,
-) -> Fit:
-    """Fit with every item as the unlabeled sample, and warn of any doubt about the result."""
-    checks = Supervision(len(known)) if checks is None else checks
-    # An SU loss can't learn from checks, so they test it as it is.
-    known = request.add_examples(
-        _besides(known, checks) if request.uses_su_loss else known, items.index
-    )
-    classifier = _fit_pair_likelihood(items, encoder, known, request)
-    prior, offsets = request.prior, None
+def fit_table(collection: Collection, evidence: Evidence, request: Request) -> Fit:
+    """Fit with every item as the unlabeled sample."""
+    items, checks = collection.items, collection.lots.checks(evidence.rows, request.trust)
+    classifier, known, set_aside = _fit_what_holds(collection, evidence, checks, request)
+    prior = request.prior
     shares = classifier.class_shares_ if prior is None else np.array([1 - prior, prior])
     if prior is not None:
         check_prior(prior, classifier.prior_, classifier.prior_reliable_)
-
-    # An SU loss takes the place of the copy's model, so that the checks rank its columns.
-    scored: Any = copy(classifier)
-    probabilities = classifier.label_probabilities_
-    if request.uses_su_loss:
-        request.check_share(shares[1])
-        features = encoder.encode(items.frame)
-        guide = classifier.labels_ == 1 if classifier.has_signal_ else None
-        scored.model_ = fit_su_loss(request.method, features, known, shares[1], guide)
-        probabilities = scored.model_.probabilities(features)
-    elif prior is not None:  # an SU loss has used it already
-        log_odds = classifier.decision_function(items.frame)
-        offsets = np.array([0, shift_to_prior(log_odds, prior)])
-        with np.errstate(divide="ignore"):
-            probabilities = softmax(np.log(probabilities) + offsets, axis=1)
-
-    labels = scored.labels_ = classifier.classes_[probabilities.argmax(axis=1)]
-    if request.uses_su_loss:
-        accuracy = measure_accuracy(
-            lambda _, rows: labels[rows], known.with_answers(*checks.answers()), checks
-        )
-        diagnosis = replace(diagnose(scored, items.frame, known, refits=0), accuracy=accuracy)
-    else:
-        diagnosis = diagnose(
-            scored, items.frame, known, checks=checks, refits=_REFITS * request.check
-        )
-    warn_of_doubts(classifier, diagnosis, request)
+    scored, offsets = _as_requested(classifier, collection, known, request, shares[-1])
+    diagnosis = diagnose(scored, items.frame, known, checks=checks, refits=int(request.check))
     model = TableModel.of(
         items,
         method=request.method,
-        encoder=encoder,
+        encoder=collection.encoder,
         scorer=scored.model_,
         classes=classifier.classes_.tolist(),
         shares=shares.tolist(),
@@ -136,30 +53,87 @@ def fit_table(
         offsets=offsets,
         familiarity=classifier.familiarity_,
     )
-    return Fit(request, items, known, classifier, diagnosis, model, probabilities)
-
-
-def _besides(known: Supervision, checks: Supervision) -> Supervision:
-    checked = set(map(frozenset, checks.answers()[0].tolist()))
-    pairs, same = known.answers()
-    kept = np.array([frozenset(pair) not in checked for pair in pairs.tolist()], bool)
-    return known.replace(same=pairs[kept & same], different=pairs[kept & ~same])
-
-
-def _fit_pair_likelihood(
-    items: Items, encoder: FrameEncoder, known: Supervision, request: Request
-) -> PairLikelihoodClassifier:
-    if (request.n_classes or 0) > MAX_CLASSES:
-        raise ValueError(f"--classes is {request.n_classes}, but the limit is {MAX_CLASSES}.")
-    classifier = METHODS[DEFAULT_METHOD].build(
-        n_classes=2 if request.two_class_option else request.n_classes or "auto",
-        pairing=request.pairing,
-        positive="smaller" if request.prior and request.prior < 0.5 else "larger",
-        encoder=encoder,
-        verbose=True,
-        random_state=_SEED,
+    people = rate_people(classifier, known, evidence.authors, set_aside, request.trust)
+    return Fit(
+        request=request,
+        collection=collection,
+        known=known,
+        classifier=classifier,
+        diagnosis=diagnosis,
+        model=model,
+        probabilities=scored.label_probabilities_,
+        chosen=labelling_of(scored).classes,
+        people=[] if diagnosis.disputed else people,
+        warnings=find_warnings(classifier, diagnosis, request),
+        n_stale_checks=collection.lots.count_stale(evidence.rows),
     )
-    with warnings.catch_warnings():
-        for category in (NoSignalWarning, NamingWarning):  # they speak of Python, not of options
-            warnings.simplefilter("ignore", category)
-        return classifier.fit(items.frame, known)
+
+
+def _fit_what_holds(
+    collection: Collection, evidence: Evidence, checks: Checks, request: Request
+) -> tuple[PairLikelihoodClassifier, Supervision, list[Row]]:
+    """Leave out the overruled answers, or all the stand-ins' if the checks clearly prefer that."""
+    answers = [row for row in evidence.rows if row.is_answer]
+    if request.uses_su_loss:  # it can't learn from checks, so they test it as it is
+        answers = [row for row in answers if not row.check]
+
+    def without(left: set[Row]) -> tuple[PairLikelihoodClassifier, Supervision, list[Row]]:
+        kept = evidence._replace(rows=[row for row in answers if row not in left])
+        known = request.add_examples(
+            kept.as_supervision(len(collection.ids)), collection.items.index
+        )
+        classifier = _QuietClassifier(
+            n_classes=2 if request.two_class_option else request.n_classes or "auto",
+            pairing=request.pairing,  # type: ignore[arg-type]
+            positive="smaller" if request.prior and request.prior < 0.5 else "larger",
+            encoder=collection.encoder,
+            verbose=True,
+            random_state=_SEED,
+        )
+        classifier.fit(collection.items.frame, known)
+        return classifier, known, [row for row in answers if row in left]
+
+    def count_right(classifier: PairLikelihoodClassifier) -> int:
+        labelling = labelling_of(classifier)
+        return int(np.sum(labelling.placed(checks.answers) == labelling.left_out))
+
+    found = without(collection.audit(evidence, request.trust).overruled)
+    stand_ins = {row for row in answers if row.stands_in(request.trust)}
+    if stand_ins and (to_beat := count_right(found[0]) + _CLEAR_LEAD) <= checks.n_answered:
+        try:
+            alone = without(stand_ins)
+        except UnusableDataError:
+            return found
+        return alone if count_right(alone[0]) >= to_beat else found
+    return found
+
+
+def _as_requested(
+    classifier: PairLikelihoodClassifier,
+    collection: Collection,
+    known: Supervision,
+    request: Request,
+    share: float,
+) -> tuple[PairLikelihoodClassifier, Vector | None]:
+    """Return a copy with an SU loss's model or a known prior's labels, and the prior's offsets."""
+    scored: Any = copy(classifier)
+    frame, offsets = collection.items.frame, None
+    if request.uses_su_loss:
+        request.check_share(share)
+        features = collection.encoder.encode(frame)
+        guide = classifier.labels_ == 1 if classifier.has_signal_ else None
+        scored.model_ = fit_su_loss(request.method, features, known, share, guide)
+        probabilities: Matrix = scored.model_.probabilities(features)
+    elif request.prior is not None:
+        offsets = np.array([0, shift_to_prior(classifier.decision_function(frame), share)])
+        with np.errstate(divide="ignore"):
+            probabilities = softmax(np.log(classifier.label_probabilities_) + offsets, axis=1)
+    elif request.positive_examples:  # they only name a class, and its probability gives the label
+        probabilities = classifier.label_probabilities_
+    else:
+        return classifier, None
+    scored.label_probabilities_ = probabilities
+    scored.labels_ = classifier.classes_[probabilities.argmax(axis=1)]
+    is_answered = np.isin(np.arange(len(frame)), known.answers()[0]) & (not request.uses_su_loss)
+    scored._left_out = np.where(is_answered, classifier._left_out, scored.labels_)
+    return scored, offsets

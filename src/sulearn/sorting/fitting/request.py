@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sulearn.errors import UnusableDataError
+from sulearn.pair_likelihood.facts import MAX_CLASSES
 from sulearn.risk import MIN_DISTANCE_FROM_HALF
 from sulearn.supervision import Supervision
 from sulearn.tabular.columns.ids import UNKNOWN, IdIndex
@@ -21,7 +22,8 @@ class Request:
     n_classes : None to find the number
     prior : the known share of label 1
     positive_examples : the ids of items whose class gets label 1
-    check : whether to refit, so as to predict held-out pairs
+    check : whether to report on the held-out pairs
+    trust : the person who is the reference
     """
 
     method: str = DEFAULT_METHOD
@@ -30,8 +32,11 @@ class Request:
     positive_examples: Sequence[str] = ()
     pairing: str = "auto"
     check: bool = False
+    trust: str | None = None
 
     def __post_init__(self) -> None:
+        if self.n_classes is not None and not 2 <= self.n_classes <= MAX_CLASSES:
+            raise ValueError(f"--classes is {self.n_classes}, but it must be 2 to {MAX_CLASSES}.")
         if self.two_class_option and self.n_classes not in (None, 2):
             raise ValueError(
                 f"{self.two_class_option} is for two classes, but --classes is {self.n_classes}. "

@@ -2,10 +2,17 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from sulearn.pair_likelihood.diagnosis.report import ENOUGH_CHECKS, Verdict
-from sulearn.sorting.fitting.fit import Fit
+from sulearn.pair_likelihood.diagnosis.report import (
+    ENOUGH_CHECKS,
+    FEWEST_CHECKS,
+    SURE,
+    WORTH_SAYING,
+    Verdict,
+)
+from sulearn.sorting.fitting.result import Fit
 from sulearn.tabular.spelling import count, quote, some
 
 HEADLINES: dict[Verdict, str] = {
@@ -16,7 +23,8 @@ HEADLINES: dict[Verdict, str] = {
     "unusable": "Don't use these labels: they are a guess.",
 }
 
-_WORTH_SAYING = 0.05  # of the accuracy
+_WEAK = 0.7  # a class's precision or recall, at the most
+_NAMED = 3
 
 
 class Step(NamedTuple):
@@ -50,16 +58,18 @@ def reasons(fit: Fit) -> Iterator[str]:
         yield f"About {share} of the items are unlike any answered one: classes may be missing."
     if accuracy is None:
         yield "Only items drawn at random can show how many labels are right, and none has been."
+    if fit.n_stale_checks:
+        yield (
+            f"{count(fit.n_stale_checks, 'older check')} can't count: the table has changed since, "
+            "and they don't record which items they were drawn from."
+        )
+    if accuracy is None:
         return
-    if accuracy.maybe_split >= _WORTH_SAYING:
-        yield "Some classes may be one: no answer tells them apart, or answers join them."
+    if said := list(obstacles(fit)):
+        yield from said
     elif found.verdict == "unchecked":
         yield "Too few items have been drawn at random to tell."
-    if found.is_good and accuracy.low <= found.largest_share:
-        yield (
-            f"The largest class alone holds {percent(found.largest_share)} of the items, so this "
-            "says little about the others. Look through their members."
-        )
+    yield from islice(weak_classes(fit), _NAMED)
     if found.is_good and found.names_in_doubt:
         yield (
             f"The given labels don't settle which class is {_listed(found.names_in_doubt)}. "
@@ -67,13 +77,55 @@ def reasons(fit: Fit) -> Iterator[str]:
         )
 
 
+def obstacles(fit: Fit) -> Iterator[str]:
+    """Yield what keeps measured labels from a better verdict, other than their mistakes."""
+    found, accuracy = fit.diagnosis, fit.diagnosis.accuracy
+    if found.disputed:
+        one, other = (quote(name) if name else "someone with no name" for name in found.disputed)
+        yield (
+            f"The checks of {one} and of {other} tell different stories, so they may mean "
+            "different classes. If one of them is right, name that one in --trust."
+        )
+    if accuracy is None or found.verdict == "reliable":
+        return
+    if accuracy.unknown >= WORTH_SAYING:
+        yield (
+            f"Of the drawn items, {accuracy.n_unknown:,} may be right or wrong: they were answered "
+            "unsure, aren't placed yet, or came into the table after the checks."
+        )
+    if accuracy.maybe_split >= WORTH_SAYING:
+        yield "Some classes may be one: no answer tells them apart, or answers join them."
+    if accuracy.beats_a_guess < SURE and accuracy.n_checked >= FEWEST_CHECKS:
+        yield "The checks don't show that the labels beat giving every item the commonest class."
+
+
+def weak_classes(fit: Fit) -> Iterator[str]:
+    """Yield a sentence on each class that the checks show to be often wrong, or often missed."""
+    if accuracy := fit.diagnosis.accuracy:
+        for name in fit.classes:
+            label = f"label {quote(name) if isinstance(name, str) else name}"
+            if (found := accuracy.precision[name]) and found[1] < _WEAK:
+                yield f"Only {span(found)} of the items with {label} belong there."
+            elif (found := accuracy.recall[name]) and found[1] < _WEAK:
+                yield f"Only {span(found)} of the items that should have {label} get it."
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.0%} to {interval[1]:.0%}"
+
+
 def next_question(fit: Fit, ask_command: str) -> Step | None:
     """Return the one command that would check the labels or improve them, unless they are fine."""
     verdict, accuracy = fit.diagnosis.verdict, fit.diagnosis.accuracy
     if verdict == "reliable":
         return None
-    may_be_split = accuracy is not None and accuracy.maybe_split >= _WORTH_SAYING
+    if disputed := list(filter(None, fit.diagnosis.disputed)):
+        advice = f"If {quote(disputed[-1])}, say, is the one to trust, run this and fit again:"
+        return Step(advice, f"{ask_command} {shlex.quote(f'--trust={disputed[-1]}')}")
+    may_be_split = accuracy is not None and accuracy.maybe_split >= WORTH_SAYING
     is_vague = accuracy is None or accuracy.n_checked < ENOUGH_CHECKS
+    if accuracy and not may_be_split:
+        is_vague |= accuracy.unknown >= WORTH_SAYING or accuracy.beats_a_guess < SURE
     if verdict != "rough" and is_vague:
         aim = "narrow the interval" if fit.diagnosis.is_good else "measure the accuracy"
         return Step(f"To {aim}, run this and fit again:", f"{ask_command} --check 40")
@@ -102,6 +154,9 @@ def next_steps(fit: Fit, ask_command: str) -> Iterator[Step]:
         return
     if n_doubtful := len(found.doubtful_answers):
         yield Step(f"Look again at the {count(n_doubtful, 'doubtful answer')}, and refit.")
+    if n_doubtful := len(found.doubtful_labels):
+        advice = f"Look again at the {count(n_doubtful, 'doubtful label')}. To list them, add:"
+        yield Step(advice, "--doubts doubts.csv")
     if len(set(fit.known.labels.values())) < len(fit.classes) or found.names_in_doubt:
         advice = (
             "Name the classes. List a few typical members of each in a file with two columns, "

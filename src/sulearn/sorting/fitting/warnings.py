@@ -1,7 +1,6 @@
 """Warn when a fit's labels may be wrong as a whole, and say what to do about it."""
 
 import shlex
-import warnings
 from collections.abc import Iterator
 
 from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
@@ -17,13 +16,12 @@ _NO_SIGNAL = (
 )
 
 
-def warn_of_doubts(
+def find_warnings(
     classifier: PairLikelihoodClassifier, diagnosis: Diagnosis, request: Request
-) -> None:
-    """Give a warning for each doubt about the signal, the pairs and the classes' names."""
+) -> list[str]:
+    """Word each doubt about the signal, the pairs and the classes' names."""
     general = _about_names(classifier, request) if diagnosis.verdict != "unusable" else [_NO_SIGNAL]
-    for doubt in (*general, *_about_columns(diagnosis)):
-        warnings.warn(doubt, stacklevel=2)
+    return [*general, *_about_columns(diagnosis)]
 
 
 def _about_columns(diagnosis: Diagnosis) -> Iterator[str]:

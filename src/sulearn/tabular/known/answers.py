@@ -14,7 +14,7 @@ from sulearn.arrays import Indices
 from sulearn.tabular.columns.ids import UNKNOWN
 from sulearn.tabular.columns.items import Items
 from sulearn.tabular.columns.numbers import LETTER
-from sulearn.tabular.known.asked import is_asked_header, locate_asked
+from sulearn.tabular.known.asked import EXACT_IDS, is_asked_header, locate_asked
 from sulearn.tabular.known.listings import Listing, names_a_pair, read_listing
 from sulearn.tabular.known.record_values import SIDES
 from sulearn.tabular.options import ReadOptions
@@ -25,7 +25,8 @@ from sulearn.tabular.spelling import category_key, name_key, quote
 SAME, DIFFERENT, UNSURE, BLANK = 1, 0, -1, -2
 GONE = -3  # an item of the pair is no longer among the items
 UNSURE_WORDS = ("unsure", "not sure", "don't know", "maybe", "skip", "?", "n/a", "na", "#n/a")
-WHO, CHECK = "who", "check"  # the names of two optional columns
+NOTES = WHO, CHECK, HOW, DRAWN = "who", "check", "how", "drawn"  # optional columns
+BY_HAND = "by hand"  # what a check was drawn from, if ``ask`` didn't write it
 CHECK_MARKS = ("yes", "last")
 
 _YES_OR_NO = {
@@ -59,8 +60,7 @@ class Answers:
     verdicts : SAME, DIFFERENT, UNSURE, BLANK or GONE for each row; SAME if the file has no answers
     answer_column : its name, or None
     headings : the rows above the first pair, as text
-    who : each row's answerer, or ""
-    checks : one of CHECK_MARKS for each row whose first item was drawn at random, else ""
+    notes : the cells of each of NOTES. A check has one of CHECK_MARKS, and any other row ""
     """
 
     pairs: Indices
@@ -68,8 +68,7 @@ class Answers:
     row_numbers: Indices
     answer_column: str | None
     headings: list[str]
-    who: list[str]
-    checks: list[str]
+    notes: list[list[str]]
 
 
 def read_answers(
@@ -114,8 +113,8 @@ def read_answers(
         # Answers are typed into a spreadsheet, which drops the zeros when it saves a CSV file.
         pairs = items.index.look_up(table, id_columns, skip_unknown, mend_zeros=answer is not None)
     verdicts = np.where((pairs == UNKNOWN).any(axis=1), GONE, verdicts)
-    who, checks = _read_who(table, id_columns), _read_checks(table, id_columns)
-    return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings, who, checks)
+    notes = _read_notes(table, id_columns)
+    return Answers(pairs, verdicts, table.row_numbers, answer, listing.headings, notes)
 
 
 def is_asked_file(path: Path) -> bool:
@@ -128,20 +127,21 @@ def is_asked_file(path: Path) -> bool:
     return False
 
 
-def _read_who(table: Table, id_columns: list[int]) -> list[str]:
-    if not table.matches(WHO) or table.position(WHO) in id_columns:
-        return [""] * len(table)
-    return table.text(table.position(WHO)).tolist()
-
-
-def _read_checks(table: Table, id_columns: list[int]) -> list[str]:
-    """In a table that isn't laid out as ``ask``'s, a column of that name means something else."""
+def _read_notes(table: Table, id_columns: list[int]) -> list[list[str]]:
+    """In a table that isn't laid out as ``ask``'s, any but ``who`` means something else."""
     sides = tuple(name_key(table.names[j]) for j in id_columns)
-    if not (sides == tuple(SIDES) and table.matches("same") and table.matches(CHECK)):
-        return [""] * len(table)
-    keys = _keys(table, table.position(CHECK))
-    keys = keys.mask(keys.map(_YES_OR_NO) == SAME, CHECK_MARKS[0])
-    return keys.where(keys.isin(CHECK_MARKS), "").tolist()
+    is_own = sides == tuple(SIDES) and table.matches("same")
+
+    def cells(name: str) -> pd.Series:
+        is_there = (is_own or name == WHO) and set(table.matches(name)) - set(id_columns)
+        return table.text(table.position(name)) if is_there else pd.Series("", range(len(table)))
+
+    who, marks, how, drawn, exact = map(cells, (*NOTES, EXACT_IDS))
+    marks = marks.map({cell: category_key(cell) for cell in marks.unique()})
+    marks = marks.mask(marks.map(_YES_OR_NO) == SAME, CHECK_MARKS[0])
+    marks = marks.where(marks.isin(CHECK_MARKS), "")
+    drawn = drawn.mask((marks != "") & (drawn == "") & (exact == ""), BY_HAND)
+    return [each.tolist() for each in (who, marks, how, drawn)]
 
 
 def _id_columns(listing: Listing, id_name: str, answer: int | None) -> list[int]:

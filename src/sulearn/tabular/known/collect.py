@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sulearn.supervision import Supervision
 from sulearn.tabular.columns.categories import unify_spellings
 from sulearn.tabular.columns.ids import UNKNOWN, IdIndex
 from sulearn.tabular.columns.items import Items
@@ -20,6 +19,7 @@ from sulearn.tabular.known.answers import (
     SAME,
     UNSURE,
     UNSURE_WORDS,
+    WHO,
     Answers,
     read_answers,
 )
@@ -36,14 +36,32 @@ _NAMES = {"group": "group|cluster", "class": "class|label"}
 
 
 @dataclass(frozen=True)
-class Known:
-    """A supervision that doesn't depend on the files' row order, and lines that report on them.
+class KnownOptions:
+    """How to read the files of pairs, groups and labels. The sheet in ``table`` is the pairs'."""
 
-    ``checks`` holds those of its answers whose first item was drawn at random.
-    """
+    table: ReadOptions = field(default_factory=lambda: ReadOptions(prefix="--pairs-"))
+    pair_columns: Sequence[str] | None = None
+    answer: str | None = None
+    groups_sheet: str | None = None
+    labels_sheet: str | None = None
+    skip_unknown: bool = False
 
-    supervision: Supervision
-    checks: Supervision
+
+class Labels(NamedTuple):
+    """Some items' classes, who gave them where a column says so, and a line on the file."""
+
+    names: dict[int, str]
+    authors: dict[int, str]
+    note: str
+
+
+class Known(NamedTuple):
+    """What the files hold, and lines that report on them."""
+
+    answers: list[Answers]
+    groups: list[list[int]]
+    labels: dict[int, str]
+    authors: dict[int, str]
     notes: list[str]
 
 
@@ -52,84 +70,49 @@ def read_known(
     pairs: Sequence[Path] = (),
     groups: Path | None = None,
     labels: Path | None = None,
-    options: ReadOptions | None = None,
-    pair_columns: Sequence[str] | None = None,
-    answer: str | None = None,
-    groups_sheet: str | None = None,
-    labels_sheet: str | None = None,
-    skip_unknown: bool = False,
+    options: KnownOptions | None = None,
 ) -> Known:
-    """Read the given files, and the pairs' piles. The sheet in ``options`` is that of the pairs."""
-    options, index = options or ReadOptions(prefix="--pairs-"), items.index
+    """Read the given files, and the pairs' piles."""
+    options, index = options or KnownOptions(), items.index
+    table, skips = options.table, options.skip_unknown
     files = {path.resolve(): path for path in pairs}.values()  # one named twice counts once
-    answers = [
-        read_answers(path, items, options, pair_columns, answer, skip_unknown) for path in files
-    ]
-    parts = list(map(_sort_pairs, files, answers))
-    found: dict[str, Any] = {}
-    if parts:
-        rows = pd.concat(part for part, _ in parts)
-        if all(each.answer_column is None for each in answers):
-            rows = rows.drop_duplicates(["first", "second"])
-        found = _as_keywords(rows)
-    notes = [note for _, note in parts]
+    layout = options.pair_columns, options.answer
+    answers = [read_answers(path, items, table, *layout, skips) for path in files]
+    notes, members = list(map(_describe_pairs, files, answers)), list[list[int]]()
     if groups:
-        found["groups"], note = _read_groups(
-            groups, index, replace(options, sheet=groups_sheet), skip_unknown
+        members, note = _read_groups(
+            groups, index, replace(table, sheet=options.groups_sheet), skips
         )
         notes.append(note)
     named = {}
     for path in label_paths(pairs, labels):
         if path == labels or has_contents(path):
-            own = replace(options, sheet=labels_sheet if path == labels else None)
-            named[path], note = read_labels(path, index, own, skip_unknown)
-            notes.append(note)
-    found["labels"] = join_labels(named, index.ids)
-    return Known(Supervision(len(index.ids), **found), _checks(len(index.ids), answers), notes)
+            own = replace(table, sheet=options.labels_sheet if path == labels else None)
+            named[path] = read_labels(path, index, own, skips)
+    names = join_labels({path: each.names for path, each in named.items()}, index.ids)
+    authors = {item: who for each in named.values() for item, who in each.authors.items()}
+    return Known(answers, members, names, authors, notes + [each.note for each in named.values()])
 
 
-def _checks(n_items: int, answers: Sequence[Answers]) -> Supervision:
-    rows = sorted(
-        (pair, verdict == SAME)
-        for each in answers
-        for pair, verdict, mark in zip(each.pairs.tolist(), each.verdicts, each.checks, strict=True)
-        if mark and verdict in (SAME, DIFFERENT) and pair[0] != pair[1]
-    )
-    return Supervision(n_items).with_answers([pair for pair, _ in rows], [same for _, same in rows])
-
-
-def _as_keywords(rows: pd.DataFrame) -> dict[str, Any]:
-    """Put the answers in a fixed order. Names that differ only in letter case are one person's."""
-    rows = rows.sort_values(["same", "first", "second", "who"], ascending=[False, True, True, True])
-    pairs, same = rows[["first", "second"]].to_numpy(), rows["same"].to_numpy()
-    who = rows["who"].groupby(rows["who"].str.casefold().to_numpy()).transform("min").tolist()
-    return {"same": pairs[same], "different": pairs[~same], "who": who if any(who) else None}
-
-
-def _sort_pairs(path: Path, answers: Answers) -> tuple[pd.DataFrame, str]:
+def _describe_pairs(path: Path, answers: Answers) -> str:
     pairs, verdicts = np.sort(answers.pairs, axis=1), answers.verdicts
     proper = pairs[:, 0] != pairs[:, 1]
-    found = pd.DataFrame(pairs, columns=["first", "second"])
-    found = found.assign(same=verdicts == SAME, who=pd.array(answers.who, "str"))
-    found = found[proper & np.isin(verdicts, (SAME, DIFFERENT))]
-    n_listed = found["same"].sum()
-    if answers.answer_column is None:  # a second answer is evidence, but a second listing is not
-        found = found.sort_values("who").drop_duplicates(["first", "second"])
-        if not len(found):
-            fault = "pairs each item only with itself" if SAME in verdicts else "has no pairs"
-            raise ValueError(f"{path} {fault}. List different items that are alike.")
-    same, different = found[found["same"]], found[~found["same"]]
-    what = count(len(same), "similar pair")
+    same, different = (pairs[proper & (verdicts == each)] for each in (SAME, DIFFERENT))
+    n_same = len(same if answers.answer_column else np.unique(same, axis=0))
+    if not (n_same or answers.answer_column):
+        fault = "pairs each item only with itself" if SAME in verdicts else "has no pairs"
+        raise ValueError(f"{path} {fault}. List different items that are alike.")
+    what = count(n_same, "similar pair")
     what += f" and {count(len(different), 'dissimilar pair')}" if len(different) else ""
     skipped = {
         "unsure answer": np.sum(verdicts == UNSURE),
         "blank answer": np.sum(verdicts == BLANK),
-        "repeated pair": n_listed - len(same),
+        "repeated pair": len(same) - n_same,
         "self-pair": np.sum(~proper & (verdicts >= 0)),
     }
     # Headings are shown in case they were meant as pairs. One that names the answer is not.
     is_header = answers.answer_column and len(answers.headings) == 1
-    return found, _note(what, path, [] if is_header else answers.headings, skipped)
+    return _note(what, path, [] if is_header else answers.headings, skipped)
 
 
 def _read_groups(
@@ -149,10 +132,7 @@ def _read_groups(
     return groups, _note(what, path, listing.headings, skipped)
 
 
-def read_labels(
-    path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool
-) -> tuple[dict[int, str], str]:
-    """Return the name of each labelled item's class, and a line that reports on the file."""
+def read_labels(path: Path, items: IdIndex, options: ReadOptions, skip_unknown: bool) -> Labels:
     listing = read_listing(path, items, options, n_ids=1, sheet_option="--labels-sheet")
     entries = _read_entries(listing, items, "class", _NO_CLASS, skip_unknown)
     distinct = entries.drop_duplicates().sort_values("item", kind="stable")
@@ -166,7 +146,11 @@ def read_labels(
     what = f"{count(len(distinct), 'label')} ({classes})"
     skipped = {"unlabelled row": len(listing.table) - len(entries)}
     labels = dict(zip(distinct.item.tolist(), distinct.name.tolist(), strict=True))
-    return labels, _note(what, path, listing.headings, skipped)
+    table, authors = listing.table, {}
+    if len(table.names) > 2 and table.matches(WHO):
+        who = table.text(table.position(WHO)).set_axis(table.row_numbers)[distinct.index]
+        authors = {item: name for item, name in zip(labels, who, strict=True) if name}
+    return Labels(labels, authors, _note(what, path, listing.headings, skipped))
 
 
 def _read_entries(
@@ -182,7 +166,9 @@ def _read_entries(
     if len(others) > 1:
         headed = {j: name_key(table.names[j]) for j in others}
         named = [j for j in others if re.search(_NAMES[noun], headed[j])]
-        others = named or [j for j in others if not re.search("note|remark|comment", headed[j])]
+        others = named or [
+            j for j in others if not re.search("note|remark|comment|^who$", headed[j])
+        ]
     if len(others) != 1:
         raise ValueError(
             f"{table.source} needs a column of ids and one that gives each a {noun}. If it has "

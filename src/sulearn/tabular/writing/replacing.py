@@ -17,8 +17,9 @@ from sulearn.tabular.reading.files import WORKBOOK_SUFFIXES, read_blocks, read_t
 
 DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
 UNFAMILIAR = "unfamiliar"  # the last column of predicted labels
+DOUBTS = ("label", "suggested", "chance_wrong")  # the columns after a doubted label's id
 
-Kind = Literal["model", "labels", "page", "summary", "answers"]
+Kind = Literal["model", "labels", "page", "summary", "answers", "doubts"]
 
 _NOUNS = {
     "model": "a sulearn model",
@@ -26,6 +27,7 @@ _NOUNS = {
     "page": "a report",
     "summary": "a summary of a fit",
     "answers": "a table of answers",
+    "doubts": "a table of doubted labels",
 }
 _MARKS = {
     "page": b'<meta name="generator" content="sulearn',
@@ -41,7 +43,9 @@ def check_output(
     Only an earlier file of the same ``kind`` is replaced, or with ``overwrite`` any but an input.
     """
     suffix, target = path.suffix.lower(), Path(os.path.realpath(path))
-    if kind == "labels" and suffix in {*WORKBOOK_SUFFIXES, ".gz", ".zip", ".json"} - {".xlsx"}:
+    if kind in ("labels", "doubts") and suffix in {*WORKBOOK_SUFFIXES, ".gz", ".zip", ".json"} - {
+        ".xlsx"
+    }:
         raise ValueError(f"Can't write {path}: end its name in .csv, .tsv, .xlsx or .parquet.")
     if not target.parent.is_dir():
         raise ValueError(f"Can't write {path}: there is no folder {target.parent}. Create it.")
@@ -94,6 +98,8 @@ def _is_of_kind(path: Path, kind: Kind) -> bool:
                 return _MARKS[kind] in file.read(2048)
         # A table with a further column or sheet holds somebody's notes.
         ((_, *names),) = read_top_rows(path)
+        if kind == "doubts":
+            return tuple(names) == DOUBTS
         names = names[:-1] if names[-1:] == [UNFAMILIAR] else names
         of_classes = all(name.startswith("probability_") for name in names[2:]) and len(names) > 2
         return names == ["label", "probability"] or (
@@ -128,7 +134,7 @@ def _find_edit(path: Path) -> str:
                 chances = numbers.rename(columns=lambda n: n.partition("_")[2].removeprefix("'"))
             column = chances.columns.get_indexer(labels)
             own = chances.to_numpy()[np.arange(len(table)), column]
-            is_sound = (column >= 0) & (own >= chances.max(axis=1)) & (abs(own - confidence) < 1e-6)
+            is_sound = (column >= 0) & (abs(own - confidence) < 1e-6)
             if not is_sound.all():
                 row = table.row_numbers[is_sound.argmin()]
                 return f"the label in row {row} is not the one that its probabilities give"
