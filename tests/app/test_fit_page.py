@@ -2,25 +2,26 @@
 
 import html
 import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from sulearn.sorting.fitting.encoding import fit_encoder
 
-from sulearn import Supervision
 from sulearn.app.fit_page.item_map import choose_items, lay_out
 from sulearn.app.fit_page.page import write_fit_page
 from sulearn.pair_likelihood.diagnosis.accuracy import Accuracy
-from sulearn.pair_likelihood.diagnosis.report import DoubtfulAnswer
+from sulearn.pair_likelihood.diagnosis.report import DoubtfulAnswer, DoubtfulLabel
 from sulearn.pair_likelihood.diagnosis.shared_columns import SharedColumn
+from sulearn.sorting.collection import Collection
+from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.fit import fit_table
 from sulearn.sorting.fitting.request import Request
 from sulearn.sorting.fitting.verdict import next_steps, reasons
-from sulearn.tabular.columns.items import read_items
-from sulearn.tabular.options import ReadOptions
+from sulearn.sorting.rows import Row
+from sulearn.tabular.known.answers import SAME
 
 TAG = '<img src=x onerror="alert(1)">'
 TRUTH = np.arange(120) % 3
@@ -36,14 +37,22 @@ def items(tmp_path_factory):
         "shade": rng.choice([TAG, "plain"], 120),
     }
     pd.DataFrame(table).to_csv(path, index=False)
-    return read_items(path, "id", ReadOptions())
+    return Collection(path, "id")
 
 
 def fit_on(items, truth, labels=None):
     pairs = np.random.default_rng(0).integers(120, size=(600, 2))
     same = pairs[np.equal(*truth[pairs.T]) & np.not_equal(*pairs.T)]
-    known = Supervision(120, same=same, labels=labels, who=TAG)
-    return fit_table(items, fit_encoder(items), known, Request())
+    rows = [Row(*pair, SAME, TAG) for pair in same.tolist()]
+    return fit_table(items, Evidence(rows, labels or {}), Request())
+
+
+def measured(low, high, n_checked, unknown=0, maybe_split=0, beats_a_guess=1):
+    each = defaultdict(lambda: (low, high))
+    middle = (low + high) / 2
+    return Accuracy(
+        low, high, middle, n_checked, 0, unknown, maybe_split, beats_a_guess, each, each
+    )
 
 
 @pytest.fixture(scope="module")
@@ -62,14 +71,18 @@ def page_of(fit, folder):
 
 def test_the_page_leads_with_trust_stands_alone_and_keeps_text_as_text(fit, tmp_path):
     doubted = [DoubtfulAnswer(0, 1, True, 0.9)]
-    measured = Accuracy(0.91, 1.0, 0.97, 40)
-    page = page_of(checked(fit, doubtful_answers=doubted, accuracy=measured), tmp_path)
+    labels = [DoubtfulLabel(0, TAG, "high", 0.8)]
+    found = checked(
+        fit, doubtful_answers=doubted, doubtful_labels=labels, accuracy=measured(0.91, 1, 40)
+    )
+    page = page_of(found, tmp_path)
     assert re.findall("<h2>(.*?)</h2>", page) == [
         "The labels look reliable.",
         "The classes",
         "A map of the items",
         "The columns that matter",
         "Who answered",
+        "The labels most likely to be wrong",
         "The answers most likely to be wrong",
         "The least certain items",
         "What to do next",
@@ -84,8 +97,8 @@ def test_the_page_leads_with_trust_stands_alone_and_keeps_text_as_text(fit, tmp_
 
 
 def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
-    with pytest.warns(UserWarning, match="no evidence"):
-        fit = fit_on(items, np.random.default_rng(1).permutation(TRUTH))
+    fit = fit_on(items, np.random.default_rng(1).permutation(TRUTH))
+    assert "no evidence" in fit.warnings[0]
     page = html.unescape(page_of(fit, tmp_path))
     assert "Don't use these labels" in page
     assert "are right" not in page
@@ -95,17 +108,21 @@ def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
     ("accuracy", "others", "verdict"),
     [
         (None, {}, "unchecked"),
-        (Accuracy(0.9, 1, 0.96, 40), {}, "reliable"),
-        (Accuracy(0.9, 1, 0.96, 40), {"has_signal": False}, "reliable"),
-        (Accuracy(0.9, 1, 0.96, 40), {"largest_share": 0.98}, "useful"),
-        (Accuracy(0.9, 1, 0.96, 40), {"names_in_doubt": ["high"]}, "useful"),
-        (Accuracy(0.9, 1, 0.96, 40), {"unasked": 0.4}, "unchecked"),
-        (Accuracy(0.74, 0.92, 0.84, 40), {}, "useful"),
-        (Accuracy(0.6, 0.85, 0.73, 40), {}, "rough"),
-        (Accuracy(0.6, 1, 0.9, 40, maybe_split=0.3), {}, "unchecked"),
-        (Accuracy(0.6, 1, 0.9, 6), {}, "unchecked"),
-        (Accuracy(0.05, 0.5, 0.2, 6), {}, "rough"),
-        (Accuracy(0.25, 0.5, 0.35, 40), {"has_signal": False}, "unusable"),
+        (measured(0.9, 1, 40), {}, "reliable"),
+        (measured(0.9, 1, 40), {"has_signal": False}, "reliable"),
+        (measured(0.9, 1, 40, beats_a_guess=0.8), {}, "unchecked"),
+        (measured(0.75, 0.9, 40, beats_a_guess=0), {}, "rough"),
+        (measured(0.86, 1, 40, maybe_split=0.08), {}, "useful"),
+        (measured(0.6, 1, 40, unknown=0.3), {}, "unchecked"),
+        (measured(0.9, 1, 40), {"disputed": ["Ann", "Bo"]}, "unchecked"),
+        (measured(0.9, 1, 40), {"names_in_doubt": ["high"]}, "useful"),
+        (measured(0.9, 1, 40), {"unasked": 0.4}, "unchecked"),
+        (measured(0.74, 0.92, 40), {}, "useful"),
+        (measured(0.6, 0.85, 40), {}, "rough"),
+        (measured(0.6, 1, 40, maybe_split=0.3), {}, "unchecked"),
+        (measured(0.6, 1, 6), {}, "unchecked"),
+        (measured(0.05, 0.5, 6), {}, "rough"),
+        (measured(0.25, 0.5, 40, beats_a_guess=0.5), {"has_signal": False}, "unusable"),
     ],
 )
 def test_a_confident_model_is_trusted_only_as_far_as_was_measured(fit, accuracy, others, verdict):

@@ -26,4 +26,6 @@ class Evidence(NamedTuple):
         return cls([*listed.values(), *rows], known.labels, known.groups, known.authors)
 
     def as_supervision(self, n_items: int) -> Supervision:
-        return add_answers(Supervision(n_items, groups=self.groups, labels=self.labels), self.rows)
+        """Return the same whatever the order of the rows, or of a pair's two items."""
+        rows = [Row(min(row.pair), max(row.pair), row.verdict, row.who) for row in self.rows]
+        return add_answers(Supervision(n_items, groups=self.groups, labels=self.labels), rows)

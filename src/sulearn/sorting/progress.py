@@ -9,7 +9,7 @@ from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.fitting.verdict import obstacles, weak_classes
 from sulearn.sorting.plan import Pile
-from sulearn.sorting.rows import acts_in
+from sulearn.sorting.rows import Row, acts_in
 from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.spelling import count, printable
 
@@ -39,6 +39,8 @@ class Advice(NamedTuple):
 class Progress:
     """How far a sorting has come. It prints as ``sulearn ask`` ends."""
 
+    source: str
+    own_rows: Sequence[Row]
     evidence: Evidence
     piles: Sequence[Pile]
     measured: Measurement
@@ -55,7 +57,7 @@ class Progress:
         return advise(self.measured, self.piles, self.evidence).can_stop
 
     def __repr__(self) -> str:
-        verdicts, piles = [row.verdict for row in self.evidence.rows], self.piles
+        verdicts, piles = [row.verdict for row in self.own_rows], self.piles
         n_same, n_different, n_unsure = map(verdicts.count, (SAME, DIFFERENT, UNSURE))
         if not (n_same or n_different or piles):
             return "No answers yet."
@@ -63,7 +65,8 @@ class Progress:
         if rest := piles[_LISTED_CLASSES:]:
             phrases.append(f"{sum(pile.share for pile in rest):.0%} in {len(rest)} more")
         lines = [
-            f"{count(n_same + n_different, 'answer')}: {n_same} same, {n_different} different"
+            f"{self.source} holds {count(n_same + n_different, 'answer')}: {n_same} same, "
+            f"{n_different} different"
             + (f", and {n_unsure} skipped besides." if n_unsure else "."),
             f"{count_classes(piles)}:",
             *(f"  {phrase}" for phrase in phrases),

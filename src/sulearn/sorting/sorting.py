@@ -79,6 +79,7 @@ class Sorting:
         reading: KnownOptions | None = None,
         **columns: Any,
     ) -> None:
+        self._folder = None
         if answers is None:
             self._folder = TemporaryDirectory()
             answers = Path(self._folder.name, "answers.csv")
@@ -168,7 +169,9 @@ class Sorting:
         """The classes so far, how right the labels are, and whether to go on."""
         self.refresh()
         outlook, ids = self.outlook(), self.items.index.ids
-        return Progress(outlook.evidence, outlook.piles, self.measure(outlook.evidence), ids)
+        source = "This sorting" if self._folder else str(self.answers.path)
+        found = outlook.evidence, outlook.piles, self.measure(outlook.evidence)
+        return Progress(source, list(self.answers.rows), *found, ids)
 
     def fit(self) -> Fit:
         """Return the labels, the verdict and the model that ``sulearn fit`` would give."""

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from sulearn.arrays import Matrix, Vector
 from sulearn.errors import UnusableDataError
-from sulearn.pair_likelihood.classifier import PairLikelihoodClassifier
+from sulearn.pair_likelihood.classifier import MAX_CLASSES, PairLikelihoodClassifier
 from sulearn.pair_likelihood.diagnosis.accuracy import Checks
 from sulearn.pair_likelihood.diagnosis.report import diagnose, labelling_of
 from sulearn.sorting.collection import Collection
@@ -34,6 +34,8 @@ class _QuietClassifier(PairLikelihoodClassifier):
 
 def fit_table(collection: Collection, evidence: Evidence, request: Request) -> Fit:
     """Fit with every item as the unlabeled sample."""
+    if (request.n_classes or 0) > MAX_CLASSES:
+        raise ValueError(f"--classes is {request.n_classes}, but the limit is {MAX_CLASSES}.")
     items, checks = collection.items, collection.lots.checks(evidence.rows, request.trust)
     classifier, known, set_aside = _fit_what_holds(collection, evidence, checks, request)
     prior = request.prior

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sulearn.errors import UnusableDataError
-from sulearn.pair_likelihood.facts import MAX_CLASSES
 from sulearn.risk import MIN_DISTANCE_FROM_HALF
 from sulearn.supervision import Supervision
 from sulearn.tabular.columns.ids import UNKNOWN, IdIndex
@@ -35,8 +34,6 @@ class Request:
     trust: str | None = None
 
     def __post_init__(self) -> None:
-        if self.n_classes is not None and not 2 <= self.n_classes <= MAX_CLASSES:
-            raise ValueError(f"--classes is {self.n_classes}, but it must be 2 to {MAX_CLASSES}.")
         if self.two_class_option and self.n_classes not in (None, 2):
             raise ValueError(
                 f"{self.two_class_option} is for two classes, but --classes is {self.n_classes}. "
