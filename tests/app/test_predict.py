@@ -37,7 +37,7 @@ def test_columns_are_matched_by_name_and_rows_keep_their_order(sulearn):
     other.rename(columns=str.upper).to_csv("other.csv", index=False)
     assert sulearn(PREDICT).status == 0
     expected = read_labels("labels.csv")[::-1].reset_index(drop=True)
-    assert list(expected) == ["tag", "label", "probability", "unfamiliar"]
+    assert list(expected) == ["tag", "label", "probability", "unfamiliarity", "unfamiliar"]
     pd.testing.assert_frame_equal(read_labels("out.csv"), expected, rtol=1e-12)
 
 
@@ -115,7 +115,7 @@ def test_a_data_frame_keeps_its_index_and_its_empty_rows():
     assert predictions.index.tolist() == [5, 999, 2]
     expected = read_labels("labels.csv")["probability"][[5, 2]]
     np.testing.assert_allclose(predictions["probability"][[5, 2]], expected)
-    assert load_model("model").predict(frame[:0]).shape == (0, 3)
+    assert load_model("model").predict(frame[:0]).shape == (0, 4)
 
 
 def test_one_row_with_gaps_and_an_unseen_category(sulearn):
@@ -210,3 +210,10 @@ def test_an_id_column_named_label_is_not_lost():
     items = pd.read_csv("items.csv", dtype={"tag": str}).rename(columns={"tag": "label"})
     predictions = load_model("model").predict(items, id_column="label")
     assert predictions["id"].tolist() == items["label"].tolist()
+
+
+@pytest.mark.parametrize("dropped", [[], ["unfamiliarity"], ["unfamiliarity", "unfamiliar"]])
+def test_the_labels_of_any_release_are_replaced(sulearn, dropped):
+    read_text("labels.csv").drop(columns=dropped).to_csv("out.csv", index=False)
+    read_text("items.csv").to_csv("other.csv", index=False)
+    assert sulearn(PREDICT).status == 0

@@ -178,9 +178,25 @@ def test_a_new_kind_is_unfamiliar_and_one_command_asks_about_it(sulearn, rng):
     assert flags.name == "unfamiliar"
     assert flags[new == 3].mean() > 0.95
     assert flags[new != 3].mean() < 0.07
+    assert flags.equals(pd.read_csv("new-labels.csv")["unfamiliarity"] > 1)
     assert f"Unfamiliar: {flags.sum()} items" in outcome.out
     assert "sulearn ask OLD_ITEMS new.csv --id id" in outcome.err
 
     ask_and_fit("items.csv new.csv")
     assert true_accuracy(truth) > 0.97
     assert sulearn("predict model.sulearn new.csv --output new-labels.csv").err == ""
+
+
+def test_no_batch_from_the_same_source_has_shifted(sulearn, rng):
+    write_items(rng, truth := rng.integers(3, size=N))
+    write_pairs(similar_pairs(rng, truth))
+    sulearn(f"{FIT} --pairs pairs.csv")
+    predict = "predict model new.csv --output new-labels.csv"
+    for size in (30, 300, 30_000):
+        write_items(rng, rng.integers(3, size=size), "new.csv")
+        assert sulearn(predict).err == ""
+    flagged = pd.read_csv("new-labels.csv")["unfamiliar"] == "yes"
+    pd.read_csv("new.csv")[flagged].head(1).to_csv("new.csv", index=False)
+    outcome = sulearn(predict)
+    assert "Unfamiliar: 1 item" in outcome.out
+    assert outcome.err == ""

@@ -51,7 +51,8 @@ def assert_predicts_as_stored(folder, name, items, copy):
     model, expected = load_model(folder / f"{name}.sulearn"), pd.read_csv(folder / f"{name}.csv")
     save_model(model, copy)
     for each in (model, load_model(copy)):
-        pd.testing.assert_frame_equal(each.predict(folder / items), expected, rtol=1e-5)
+        found = each.predict(folder / items).drop(columns="unfamiliarity", errors="ignore")
+        pd.testing.assert_frame_equal(found, expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["pair-likelihood", "hashed-text"])

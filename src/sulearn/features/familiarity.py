@@ -1,11 +1,10 @@
-"""Tell whether an item is unlike all those that a model learned from, without keeping them.
+"""Tell how unlike an item is to all those that a model learned from, without keeping them.
 
-The items are cut into clusters of about fifty, and each is described by a flat patch: its mean and
-the few directions in which it spreads. An item is unfamiliar if it is further from every patch than
-nearly all of some items that were kept aside.
+The nearest neighbour would tell, but it is someone's record. So the items are microaggregated: each
+few neighbours are replaced by their mean. An item is unfamiliar if it is further from every mean
+than nearly all held-out items were.
 """
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from typing import Self
@@ -13,93 +12,82 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from sulearn.arrays import Features, Indices, Matrix, Vector
-from sulearn.features.distances import first_copies, squared_distances, squared_norms
+from sulearn.arrays import Features, Matrix, Vector
+from sulearn.features.distances import first_copies, in_chunks, squared_distances
+from sulearn.features.embedded import Embedded
+from sulearn.features.encoding import Encoding
 from sulearn.features.scaling import FeatureScaling
 
 PREFIX = "familiar_"
+FALSE_ALARMS = 0.05  # at most, among items from the same source
 
-_MOST_ROWS, _ASIDE = 5000, 0.2
-_ROWS_A_PATCH, _FEWEST_A_PATCH = 50, 10
-_MOST_AXES, _MOST_DIRECTIONS, _ROWS_A_DIRECTION = 100, 8, 4
-_FALSE_ALARMS, _CONFIDENCE = 0.05, 0.9
-# A loose patch reaches further than a tight one, by this power of its thickness and the usual one.
-_LOOSENESS, _USUAL_THICKNESS = 0.4, 0.3
-_CHUNK_CELLS = 1_000_000
+_FEWEST_ROWS, _MOST_ROWS, _GROUP_SIZE = 20, 2500, 4
+_FOLDS, _CONFIDENCE = 10, 0.9
+_TOO_NEAR = 0.1  # a mean to a row, as a share of the squared distance to that row's nearest other
 
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
-    """Patches among the scaled items. ``tabular.model_file`` has the formula.
+    """Means of the scaled items. ``tabular.model_file`` has the formula.
 
     Attributes
     ----------
-    mean, axes : a scaled row's point is ``(row - mean) @ axes``
-    centres : array of shape (n_patches, n_axes)
-    directions : array of shape (n_patches, n_directions, n_axes)
-    reach : the squared distance from each patch within which an item is familiar
+    centres : array of shape (n_centres, n_features), sparse if the items were
+    directions : array of shape (n_centres, n_directions, n_features)
+        Those in which distance counts less. Only a model of format 3 has any.
+    reach : the squared distance from each centre within which an item is familiar
     """
 
     scaling: FeatureScaling
-    mean: Vector
-    axes: Matrix
-    centres: Matrix
+    centres: Features
     directions: Matrix
     reach: Vector
 
     @classmethod
-    def fit(cls, X: Features, scaling: FeatureScaling) -> Self:
+    def fit(cls, X: Features, scaling: FeatureScaling, encoder: Encoding | None = None) -> Self:
         """Describe a sample of the rows. With too few to describe, all items are familiar."""
         from scipy.stats import binom
 
+        scaling = _without_topics(scaling, encoder) if encoder else scaling
         X = X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_ROWS]]
-        # A row that had a copy among the others would seem too familiar when kept aside.
-        # And copies count as one, or a patch could be nothing but one record.
-        originals = first_copies(X)
-        distinct, n_copies = np.unique(originals, return_counts=True)
-        rare = distinct[n_copies < _FEWEST_A_PATCH]
-        aside = rare[: int(_ASIDE * len(rare))]
-        kept, places = np.unique(originals[~np.isin(originals, aside)], return_inverse=True)
-        X, tested = X[kept], X[aside]
-        rows = scaling.transform(X)
-        mean = rows.mean(axis=0) + scaling.origin * sparse.issparse(rows)
-        axes = _widest_axes(rows)
-        projected = _project(X, scaling, mean, axes)
-        found = cls(scaling, mean, axes, *_describe_patches(*projected))
-        if not len(found.centres):
-            return found
-        limit = max(
-            float(np.quantile(found._distances(*projected)[places], 1 - _FALSE_ALARMS)), 1.0
-        )
-        if n_aside := len(aside):
-            distances = np.sort(found._distances(*_project(tested, scaling, mean, axes)))
-            n_beyond = int(binom.ppf(1 - _CONFIDENCE, n_aside, _FALSE_ALARMS))
-            # Among few rows, even the furthest may be nearer than one new item in twenty.
-            furthest = max(limit, distances[-1]) * (1 + _FEWEST_A_PATCH / n_aside)
-            limit = max(limit, distances[-n_beyond] if n_beyond else furthest)
-        return replace(found, reach=found.reach * limit * 1.001)  # it may be a common row's own
+        # Copies count as one, or a mean could be nothing but one record.
+        rows = scaling.transform(X).astype(np.float32)
+        distinct, originals = np.unique(first_copies(rows), return_inverse=True)
+        rows, n_rows = rows[distinct], len(distinct)
+        between, folds = squared_distances(rows, rows), np.arange(n_rows) % _FOLDS
+        apart = between.min(axis=1, where=~np.eye(n_rows, dtype=bool), initial=np.inf)
+        *partial, centres = (_average(between, apart, folds != k) @ rows for k in range(_FOLDS + 1))
+        if n_rows < _FEWEST_ROWS or not all(means.shape[0] for means in (*partial, centres)):
+            return cls(scaling, rows[:0], np.empty((0, 0, X.shape[1])), np.empty(0))
+        held_out = [
+            squared_distances(rows[folds == k], means).min(axis=1)
+            for k, means in enumerate(partial)
+        ]
+        distances = np.sort(np.concatenate(held_out))
+        n_beyond = int(binom.ppf(1 - _CONFIDENCE, n_rows, FALSE_ALARMS))
+        # Among few rows, even the furthest may be nearer than one new item in twenty.
+        reach = distances[-n_beyond] if n_beyond else distances[-1] * (1 + 10 / n_rows)
+        # A record that is common is familiar, however far out it lies.
+        own = squared_distances(rows, centres).min(axis=1)[originals]
+        reach = max(reach, np.quantile(own, 1 - FALSE_ALARMS / 2), 1e-3) * 1.001
+        reaches = np.full(centres.shape[0], reach)
+        return cls(scaling, centres, np.empty((len(reaches), 0, X.shape[1])), reaches)
 
-    def unfamiliar(self, X: Features) -> np.ndarray:
-        """Return a flag for each finite, unscaled row."""
-        flags = np.zeros(X.shape[0], bool)
-        step = _CHUNK_CELLS // (_MOST_AXES if sparse.issparse(X) else max(X.shape[1], _MOST_AXES))
-        for start in range(0, len(flags) if len(self.centres) else 0, max(step, 1)):
-            part = X[start : start + max(step, 1)]
-            points, outside = _project(part, self.scaling, self.mean, self.axes)
-            # Most items are within reach of the patch whose centre is nearest.
-            nearest = squared_distances(points, self.centres).argmin(axis=1)
-            gaps = points - self.centres[nearest]
-            along = squared_norms(np.einsum("ida,ia->id", self.directions[nearest], gaps))
-            far = np.flatnonzero(squared_norms(gaps) - along + outside > self.reach[nearest])
-            flags[start + far] = self._distances(points[far], outside[far]) > 1
-        return flags
+    def unfamiliarity(self, X: Features) -> Vector:
+        """Return each finite, unscaled row's distance, which is above 1 if it is unfamiliar."""
+        if not len(self.reach):
+            return np.zeros(X.shape[0])
+        return np.sqrt(in_chunks(lambda part: self._distances(X[part]), np.arange(X.shape[0])))
 
-    def _distances(self, points: Matrix, outside: Vector) -> Vector:
-        """Return each point's least squared distance from a patch, over that patch's reach."""
-        along = np.tensordot(points, self.directions, (1, 2))
-        along -= np.einsum("pda,pa->pd", self.directions, self.centres)
-        across = squared_distances(points, self.centres) - np.einsum("ipd,ipd->ip", along, along)
-        return np.min((across + outside[:, None]) / self.reach, axis=1)
+    def _distances(self, X: Features) -> Vector:
+        rows = self.scaling.transform(X)
+        if sparse.issparse(rows) != sparse.issparse(self.centres):
+            rows = rows + self.scaling.origin * (1 if sparse.issparse(rows) else -1)
+        distances = squared_distances(rows := rows.astype(np.float32), self.centres)
+        for directions in self.directions.swapaxes(0, 1):
+            distances -= (rows @ directions.T - np.vecdot(self.centres, directions)) ** 2
+        distances /= self.reach.astype(np.float32)
+        return distances.min(axis=1).clip(0)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays under the names that a model file gives them."""
@@ -109,66 +97,34 @@ class Familiarity:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         """Undo ``to_arrays``; raise KeyError or ValueError if the arrays don't fit together."""
-        names = "mean", "axes", "centres", "directions", "reach"
-        mean, axes, centres, directions, reach = (arrays[PREFIX + name] for name in names)
-        scaling, (n_patches, _, n_axes) = arrays[f"{PREFIX}scaling"], directions.shape
-        shapes = scaling.shape, axes.shape, centres.shape, reach.shape
-        wanted = (4, *mean.shape), (*mean.shape, n_axes), (n_patches, n_axes), (n_patches,)
-        if shapes != wanted or (reach <= 0).any():
+        names = "scaling", "centres", "directions", "reach"
+        scaling, centres, directions, reach = (arrays[PREFIX + name] for name in names)
+        n_centres, _, width = directions.shape
+        shapes = scaling.shape, centres.shape, reach.shape
+        if shapes != ((4, width), (n_centres, width), (n_centres,)) or (reach <= 0).any():
             raise ValueError(f"the arrays named {PREFIX}... don't fit together")
-        return cls(FeatureScaling(*scaling), mean, axes, centres, directions, reach)
+        return cls(FeatureScaling(*scaling), centres, directions, reach)
 
 
-def _widest_axes(rows: Features) -> Matrix:
-    """Return orthonormal axes. Each of few rows would be one of them, so they get fewer."""
-    from sklearn.utils.extmath import randomized_svd
-
-    if rows.shape[1] <= _MOST_AXES:
-        return np.eye(rows.shape[1], dtype=np.float32)
-    rank = min(_MOST_AXES, 1 + rows.shape[0] // _ROWS_A_DIRECTION)
-    return randomized_svd(rows.astype(np.float32), rank, n_iter=1, random_state=0)[2].T
-
-
-def _project(
-    X: Features, scaling: FeatureScaling, mean: Vector, axes: Matrix
-) -> tuple[Matrix, Vector]:
-    """Return the rows' points, and the squared length of what the axes leave out."""
-    rows = scaling.transform(X)
-    mean = mean - scaling.origin * sparse.issparse(rows)
-    points = rows @ axes - mean @ axes
-    whole = squared_norms(rows) - 2 * (rows @ mean) + mean @ mean
-    return points.astype(np.float32), np.maximum(whole - squared_norms(points), 0)
+def _without_topics(scaling: FeatureScaling, encoder: Encoding) -> FeatureScaling:
+    """A strange text is a little in every topic, which would put it in the middle of the others."""
+    gain = scaling.gain.copy()
+    for column, block in zip(encoder.columns_, encoder.slices_.values(), strict=True):
+        if isinstance(column, Embedded):
+            gain[block][len(column.mean) :] = 0
+    return replace(scaling, gain=gain)
 
 
-def _describe_patches(points: Matrix, outside: Vector) -> tuple[Matrix, Matrix, Vector]:
-    """Return the centres, the directions, and how far each reaches beside the others."""
-    n_axes = points.shape[1]
-    n_directions = min(_MOST_DIRECTIONS, n_axes // 3)
-    clusters = _clusters(points)
-    centres = np.zeros((len(clusters), n_axes), np.float32)
-    axes = np.zeros((len(clusters), n_directions, n_axes), np.float32)
-    spreads, thickness = np.zeros(axes.shape[:2]), np.zeros(len(clusters))
-    for k, members in enumerate(clusters):
-        centres[k] = points[members].mean(axis=0)
-        gaps = points[members] - centres[k]
-        n = min(n_directions, len(gaps) // _ROWS_A_DIRECTION)
-        # Every gap counts the same, so that no direction is one outlying item's.
-        units = gaps / (np.linalg.norm(gaps, axis=1, keepdims=True) + 1e-9)
-        axes[k, :n] = np.linalg.svd(units, full_matrices=False)[2][:n]
-        spreads[k] = np.mean((gaps @ axes[k].T) ** 2, axis=0)
-        thickness[k] = np.mean(squared_norms(gaps) + outside[members]) - spreads[k].sum()
-    usual = max(thickness.sum() / max(len(clusters), 1), 1e-3)
-    axes *= np.sqrt(spreads / (spreads + usual / n_axes))[:, :, None]
-    return centres, axes, usual * (thickness.clip(0) / usual + _USUAL_THICKNESS) ** _LOOSENESS
-
-
-def _clusters(points: Matrix) -> list[Indices]:
-    """Return the members of each cluster that is large enough to hide them."""
-    from sklearn.cluster import KMeans
-
-    count = max(len(points) // _ROWS_A_PATCH, min(len(points) // (2 * _FEWEST_A_PATCH), 10), 1)
-    with warnings.catch_warnings(action="ignore"):  # of rows that the scaling made equal
-        k_means = KMeans(count, init="random", n_init=1, max_iter=10, random_state=0)
-        labels = k_means.fit_predict(points)
-    large = np.flatnonzero(np.bincount(labels) >= _FEWEST_A_PATCH)
-    return [np.flatnonzero(labels == k) for k in large]
+def _average(between: Matrix, apart: Vector, usable: np.ndarray) -> sparse.csr_array:
+    """Return the map from rows to means. Each usable row in turn takes its nearest free ones."""
+    taken, groups = np.where(usable, 0, np.inf), []
+    for _ in range(usable.sum() // _GROUP_SIZE):
+        group = np.argpartition(between[taken.argmin()] + taken, _GROUP_SIZE - 1)[:_GROUP_SIZE]
+        taken[group], spans = np.inf, between[group].mean(axis=0)
+        # A mean can land on a row by chance, above all among whole numbers.
+        if (spans - spans[group].mean() / 2 > _TOO_NEAR * apart).all():
+            groups.append(group.tolist())
+    members = np.array(groups, int).ravel()
+    places = np.arange(len(members)) // _GROUP_SIZE, members
+    weights = np.full(len(members), 1 / _GROUP_SIZE, np.float32)
+    return sparse.csr_array((weights, places), (len(groups), len(usable)))

@@ -203,12 +203,13 @@ class PairLikelihoodClassifier(PairEstimator):
         return self.model_.probabilities(X)
 
     def unfamiliar(self, X: Features) -> np.ndarray:
-        """Return True for each row that is unlike those fitted, as one of a new class often is.
+        """Return True for each row unlike those fitted, and up to 5% from the same source."""
+        return self.unfamiliarity(X) > 1
 
-        Up to 5% of rows from the same source are flagged too.
-        """
+    def unfamiliarity(self, X: Features) -> np.ndarray:
+        """Return each row's distance from those fitted, which is above 1 if it is unfamiliar."""
         X = self._encode(X)
-        return self.familiarity_.unfamiliar(X)
+        return self.familiarity_.unfamiliarity(X)
 
     def decision_function(self, X: Features) -> Matrix:
         """Return each class's log-odds against the first; for two classes, only the second's."""
@@ -286,7 +287,7 @@ class PairLikelihoodClassifier(PairEstimator):
         n_rows = self.n_pairs_ + len(sample)
         variance = guess.share_deviation**2 + self.prior_ * (1 - self.prior_) / n_rows
         self.prior_reliable_ = bool(self.has_signal_ and np.sqrt(variance) < _RELIABLE_PRIOR_ERROR)
-        self.familiarity_ = Familiarity.fit(X, items.scaling)
+        self.familiarity_ = Familiarity.fit(X, items.scaling, self.encoder_)
         self._report("Fitted", 1.0)
 
     def _weigh_facts(

@@ -27,7 +27,7 @@ from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.reading.files import read_blocks
 from sulearn.tabular.reading.table import Table
 from sulearn.tabular.spelling import count, name_key, quote, some
-from sulearn.tabular.writing.replacing import UNFAMILIAR
+from sulearn.tabular.writing.replacing import UNFAMILIAR, UNFAMILIARITY
 
 _BLOCK_FEATURES = 8_000_000
 
@@ -138,10 +138,10 @@ class TableModel:
             return pd.concat(blocks, ignore_index=True)
         table, id_column = Table.of_frame(frame), id_column or self.id_column
         labeller = _Labeller(self, ValueReader(options or ReadOptions(), self.habits), None)
-        probabilities, unfamiliar = labeller.judge(table)
+        probabilities, distances = labeller.judge(table)
         labeller.report(table.source, accept_changes)
         ids = table.text(table.position(id_column)) if table.matches(id_column) else None
-        return self.labelled(ids, probabilities, unfamiliar, id_column).set_axis(frame.index)
+        return self.labelled(ids, probabilities, distances, id_column).set_axis(frame.index)
 
     def predict_blocks(
         self,
@@ -185,7 +185,7 @@ class TableModel:
         self,
         ids: Sequence[str] | pd.Series | None,
         probabilities: Matrix,
-        unfamiliar: np.ndarray | None = None,
+        unfamiliarity: Vector | None = None,
         id_column: str | None = None,
     ) -> pd.DataFrame:
         """Return the table of labels for probabilities that are in the order of ``classes``."""
@@ -199,8 +199,10 @@ class TableModel:
             }
             for name in sorted(self.classes):
                 columns[f"probability_{name}"] = probabilities[:, self.classes.index(name)]
-        if unfamiliar is not None:
-            columns[UNFAMILIAR] = pd.array(["no", "yes"], "str")[unfamiliar.astype(np.intp)]
+        if unfamiliarity is not None:
+            # Rounded up, so that it is still above 1 for just those that are flagged.
+            columns[UNFAMILIARITY] = np.ceil(100 * unfamiliarity.astype(float)) / 100
+            columns[UNFAMILIAR] = pd.array(["no", "yes"], "str")[(unfamiliarity > 1).astype(int)]
         if ids is None:
             return pd.DataFrame(columns)
         name = id_column or self.id_column
@@ -217,22 +219,22 @@ class _Labeller:
         self._unseen: Counter = Counter()
         self.totals = Totals()
 
-    def judge(self, table: Table) -> tuple[Matrix, np.ndarray | None]:
-        """Return the rows' probabilities and, if the model can tell, which are unfamiliar."""
+    def judge(self, table: Table) -> tuple[Matrix, Vector | None]:
+        """Return the rows' probabilities and, if the model can tell, their unfamiliarity."""
         model = self._model
         frame, units = read_columns(
             table, self._reader, model.encoder.columns_, model.summaries, self._path
         )
         probabilities: list[Matrix] = [np.empty((0, len(model.classes)))]
-        flags = [np.empty(0, bool)]
+        distances: list[Vector] = [np.empty(0)]
         if len(frame):
             self._changes.add(frame, units)
             self._unseen.update(model.encoder.unseen(frame))
             self.totals.add(frame)
         for features in self._encode(frame):
             probabilities.append(model.probabilities(features))
-            flags += [model.familiarity.unfamiliar(features)] if model.familiarity else []
-        return np.vstack(probabilities), np.concatenate(flags) if model.familiarity else None
+            distances += [model.familiarity.unfamiliarity(features)] if model.familiarity else []
+        return np.vstack(probabilities), np.concatenate(distances) if model.familiarity else None
 
     def report(self, source: str, accept_changes: bool) -> None:
         changes, matters = self._changes.findings(self._score)

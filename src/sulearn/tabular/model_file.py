@@ -56,15 +56,17 @@ nodes come before their children, and everything counts from 0.
 **Unfamiliar items** are told by arrays whose names start with ``familiar_``, all present or all
 absent. The four rows of ``scaling`` are the center, width, gain and offset that give this z:
 
-    u = (z - mean)·axes
-    distance[k] = |u - centres[k]|² - |directions[k]·(u - centres[k])|² + |z - mean|² - |u|²
-    unfamiliar = there are centres, and distance[k] > reach[k] for every k
+    distance[k] = |z - centres[k]|² - |directions[k]·(z - centres[k])|²
+    unfamiliarity = sqrt(min_k distance[k] / reach[k]), or 0 if there are no centres
 
 **Version 3** has no ``order`` and no ``near2_``. Its ``scorer`` is ``linear``, if the odds are
 ``weights[:d]·z + weights[d]``, or ``version-1``, or else ``pair``. Then they gain this term, whose
 arrays a model keeps when it is saved again:
 
     Σ_ij dual_coef[i, j] exp(-gammas[i] |z - landmarks[j]|²)         (k, m, K - 1)
+
+Its ``familiar_centres`` and ``familiar_directions`` are in the coordinates
+``(z - familiar_mean)·familiar_axes``. It is the last version to fit any directions.
 
 **Version 2** has no ``duration`` or ``embedded-picture`` columns, and no ``near_``, ``tree_`` or
 ``familiar_`` arrays. It is read with ``ticks`` true, ``revision`` empty and ``max_tokens`` 256.
@@ -206,6 +208,10 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[_Description, dict[str, np.
         raise ValueError(f"{unsound[0]!r} holds more than finite numbers")
     if content["version"] <= 3:
         scorers.restate(content.pop("scorer"), arrays)
+    if content["version"] == 3 and f"{PREFIX}axes" in arrays:
+        axes, mean = arrays[f"{PREFIX}axes"], arrays[f"{PREFIX}mean"]
+        arrays[f"{PREFIX}centres"] = arrays[f"{PREFIX}centres"] @ axes.T + mean
+        arrays[f"{PREFIX}directions"] = arrays[f"{PREFIX}directions"] @ axes.T
     return _Description.model_validate_json(json.dumps(content)), arrays
 
 
@@ -235,7 +241,7 @@ def _upgrade_version_2(content: dict[str, Any]) -> None:
 
 
 def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> TableModel:
-    has_patches = any(name.startswith(PREFIX) for name in arrays)
+    has_centres = any(name.startswith(PREFIX) for name in arrays)
     model = TableModel(
         method=description.method,
         id_column=description.id_column,
@@ -246,13 +252,13 @@ def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> Ta
         scorer=scorers.from_arrays(arrays),
         habits=ReadOptions(**{name: getattr(description, name) for name in _HABITS}),
         summaries=description.summaries,
-        familiarity=Familiarity.from_arrays(arrays) if has_patches else None,
+        familiarity=Familiarity.from_arrays(arrays) if has_centres else None,
     )
     kinds = {column.name: column.kind for column in model.encoder.columns_}
     sized = {name for name, summary in model.summaries.items() if summary.sizes}
     if kinds.keys() != model.summaries.keys() or any(kinds[name] != "number" for name in sized):
         raise ValueError("its summaries are not those of its columns")
-    if model.familiarity and len(model.familiarity.mean) != model.encoder.n_features_:
+    if model.familiarity and model.familiarity.centres.shape[1] != model.encoder.n_features_:
         raise ValueError(f"the arrays named {PREFIX}... are for other columns")
     trial = model.probabilities(np.zeros((1, model.encoder.n_features_)))
     counts = {len(set(model.classes)), *map(len, (model.classes, model.shares, model.offsets))}

@@ -1,21 +1,23 @@
 """``sulearn predict``: label a table's items with a saved model."""
 
 import argparse
-import math
 import shlex
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
+from scipy.special import bdtrc
 
 from sulearn.app.commands.arguments import read_options
+from sulearn.features.familiarity import FALSE_ALARMS
 from sulearn.tabular.model_file import load_model
 from sulearn.tabular.spelling import count, some
 from sulearn.tabular.writing.output import write_table
 from sulearn.tabular.writing.replacing import UNFAMILIAR, check_output
 
-_USUAL_SHARE, _STANDARD_ERRORS = 0.05, 3  # of unfamiliar items among those of known kinds
+# A model's own rate of false alarms is only estimated, and a long batch would show any excess.
+_SHIFTED_SHARE, _SIGNIFICANCE = 1.5 * FALSE_ALARMS, 0.001
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -46,13 +48,12 @@ def run(arguments: argparse.Namespace) -> None:
             sizes = some([f"{n:,} with label {name!r}" for name, n in counts.most_common()])
         print(f"Wrote {count(counts.total(), 'row')} to {arguments.output}: {sizes}.")
         print(_count_unfamiliar(flags) if flags else "Fit again to learn which are unfamiliar.")
-    usual = _USUAL_SHARE * flags.total()
-    if flags["yes"] > usual + _STANDARD_ERRORS * math.sqrt(usual):
+    if flags["yes"] and bdtrc(flags["yes"] - 1, flags.total(), _SHIFTED_SHARE) < _SIGNIFICANCE:
         files = ["OLD_ITEMS", str(arguments.items), "--id", model.id_column, "--pairs", "ANSWERS"]
         warnings.warn(
             f"{flags['yes']:,} of {flags.total():,} items are unlike any that the model learned "
-            "from, and may be of a new class. To ask about them, add their file to your last ask "
-            f"command, after the old items: sulearn ask {shlex.join(files)}",
+            "from, so the batch has shifted, perhaps to new classes. To ask about them, add their "
+            f"file to your last ask command, after the old items: sulearn ask {shlex.join(files)}",
             stacklevel=1,
         )
 
@@ -60,5 +61,5 @@ def run(arguments: argparse.Namespace) -> None:
 def _count_unfamiliar(flags: Counter) -> str:
     return (
         f"Unfamiliar: {count(flags['yes'], 'item')} ({flags['yes'] / flags.total():.0%}). Up to "
-        f"{_USUAL_SHARE:.0%} is usual for items like those that were fitted."
+        f"{FALSE_ALARMS:.0%} is usual for items like those that were fitted."
     )

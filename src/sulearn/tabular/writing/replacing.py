@@ -16,8 +16,8 @@ from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.reading.files import WORKBOOK_SUFFIXES, read_blocks, read_top_rows
 
 DESCRIPTION, MODEL_FORMAT = "model.json", "sulearn-model"
-UNFAMILIAR = "unfamiliar"  # the last column of predicted labels
 DOUBTS = ("label", "suggested", "chance_wrong")  # the columns after a doubted label's id
+UNFAMILIARITY, UNFAMILIAR = "unfamiliarity", "unfamiliar"  # the last columns of predicted labels
 
 Kind = Literal["model", "labels", "page", "summary", "answers", "doubts"]
 
@@ -100,7 +100,8 @@ def _is_of_kind(path: Path, kind: Kind) -> bool:
         ((_, *names),) = read_top_rows(path)
         if kind == "doubts":
             return tuple(names) == DOUBTS
-        names = names[:-1] if names[-1:] == [UNFAMILIAR] else names
+        for last in (UNFAMILIAR, UNFAMILIARITY):
+            names = names[:-1] if names[-1:] == [last] else names
         of_classes = all(name.startswith("probability_") for name in names[2:]) and len(names) > 2
         return names == ["label", "probability"] or (
             names[:2] == ["label", "confidence"] and of_classes
