@@ -6,28 +6,27 @@ of formulas, shapes, parts of charts. So the sheet's XML is edited, and the rest
 
 import io
 import re
-import zipfile
 from collections.abc import Mapping
-from copy import deepcopy
 from pathlib import Path
 
 import xlsxwriter
 from lxml import etree
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from sulearn.sorting.files.drawing import Drawing
-from sulearn.sorting.files.package import MAIN, Package, insert_before
 from sulearn.sorting.files.sheets import HEADER, Rows, find_header, put
 from sulearn.sorting.thumbnails import SIDE
-from sulearn.tabular.reading import xlsx
 from sulearn.tabular.reading.files import has_contents
+from sulearn.tabular.reading.xlsx import Package
 from sulearn.tabular.spelling import fold
 
+_MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _WIDEST = 50  # characters in a column
 _LONGEST = 32_767  # in a cell
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_TEXT_FORMAT = "49"
+_TEXT_STYLE = f"""<xf xmlns="{_MAIN}" numFmtId="49" fontId="0" fillId="0" borderId="0" xfId="0"
+applyNumberFormat="1" applyAlignment="1"><alignment vertical="top" wrapText="1"/></xf>"""
 _CAPTION = 22  # pixels above a picture
 _POINTS_A_PIXEL, _PIXELS_A_CHARACTER = 0.75, 7
 
@@ -38,26 +37,21 @@ class Worksheet:
     def __init__(self, path: Path, name: str | None) -> None:
         data = path.read_bytes() if has_contents(path) else _new_workbook(name or "questions")
         title, self.rows, self._header = _find_sheet(data, name, path)
-        self._path, self._package = path, Package(data)
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            book = xlsx.linked_part(archive, "", "officeDocument")
-            self._styles = xlsx.linked_part(archive, book, "styles")
-            self._part = xlsx.sheet_parts(archive)[title]
+        self._path, self._package = path, Package(io.BytesIO(data))
+        self._part = self._package.sheet_part(title)
         self._sheet = self._package.edit(self._part)
-        if etree.QName(self._sheet).namespace != MAIN:
+        if etree.QName(self._sheet).namespace != _MAIN:
             raise ValueError(f"{path} is in Strict Open XML. Save it as an ordinary workbook.")
         for stale in self._sheet.findall("{*}dimension"):
             self._sheet.remove(stale)
-        for settings in self._package.edit(book).iterfind("{*}calcPr"):
+        for settings in self._package.edit(self._package.book).iterfind("{*}calcPr"):
             settings.set("fullCalcOnLoad", "1")  # for formulas that count the answers
         self._row_elements, number = {}, 0
         for row in self._sheet.find("{*}sheetData"):
             row.set("r", str(number := int(row.get("r", number + 1))))
             self._row_elements[number - 1] = row
-        # Columns that hold something keep the width that their owner gave them.
-        self._filled = {j for row in self.rows[self._header + 1 :] for j, t in enumerate(row) if t}
         self._widths: dict[int, int] = {}
-        self._text_styles = {wraps: self._add_text_style(wraps) for wraps in (False, True)}
+        self._text_style = self._find_text_style()
         self._drawing: Drawing | None = None
 
     def write(self, row: int, cells: Mapping[int, str]) -> None:
@@ -73,7 +67,7 @@ class Worksheet:
             cell.attrib.pop("t", None)
             if text := _ILLEGAL.sub("\ufffd", cells[column])[:_LONGEST]:
                 self._fill(cell, text, is_heading=row == self._header)
-                self._widen(column, min(len(text) + 2, _WIDEST))
+                self._widen(column, len(text) + 2)
 
     def clear(self, row: int) -> None:
         """Empty a row."""
@@ -88,72 +82,60 @@ class Worksheet:
         self._widen(column, SIDE // _PIXELS_A_CHARACTER + 2)
 
     def as_bytes(self) -> bytes:
-        for column, width in self._widths.items():
-            self._column(column).attrib.update({"width": str(width), "customWidth": "1"})
+        """A column that has settings of its own keeps its width."""
+        columns = self._sheet.find("{*}cols")
+        spans = list(() if columns is None else columns)
+        for number, width in self._widths.items():
+            if not any(int(span.get("min")) <= number <= int(span.get("max")) for span in spans):
+                own = {"min": number, "max": number, "width": width, "customWidth": 1}
+                spans.append(etree.Element(f"{{{_MAIN}}}col", {k: str(v) for k, v in own.items()}))
+        if spans:
+            if columns is None:
+                self._sheet.find("{*}sheetData").addprevious(
+                    columns := etree.Element(f"{{{_MAIN}}}cols")
+                )
+            columns[:] = sorted(spans, key=lambda span: int(span.get("min")))
         return self._package.as_bytes()
 
     def _fill(self, cell: etree._Element, text: str, is_heading: bool) -> None:
         cell.set("t", "inlineStr")  # text, and never a formula
-        content = etree.SubElement(etree.SubElement(cell, f"{{{MAIN}}}is"), f"{{{MAIN}}}t")
+        content = etree.SubElement(etree.SubElement(cell, f"{{{_MAIN}}}is"), f"{{{_MAIN}}}t")
         content.text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text)  # or it is an escape
         content.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
         if is_heading:
             cell.set("s", cell.get("s") or cell.getparent()[0].get("s", "0"))
         elif cell.get("s", "0") == "0":
-            cell.set("s", self._text_styles[len(text) > _WIDEST])
+            cell.set("s", self._text_style)
 
     def _widen(self, column: int, width: int) -> None:
-        if column not in self._filled:
-            self._widths[column] = max(self._widths.get(column, 9), width)
+        self._widths[column + 1] = max(self._widths.get(column + 1, 9), min(width, _WIDEST))
 
     def _cells(self, row: int, columns: list[int]) -> dict[int, etree._Element]:
         """Return some of a row's cells, and add in their places any that it lacks."""
         if row not in self._row_elements:
             above = sum(number < row for number in self._row_elements)
-            self._row_elements[row] = etree.Element(f"{{{MAIN}}}row", r=str(row + 1))
+            self._row_elements[row] = etree.Element(f"{{{_MAIN}}}row", r=str(row + 1))
             self._sheet.find("{*}sheetData").insert(above, self._row_elements[row])
         element, cells, column = self._row_elements[row], {}, -1
         element.attrib.pop("spans", None)
         for cell in element.iterfind("{*}c"):
-            column = xlsx.column_of(cell.get("r")) if cell.get("r") else column + 1
+            column = xl_cell_to_rowcol(cell.get("r"))[1] if cell.get("r") else column + 1
             cells[column] = cell
-        cells = {column: etree.Element(f"{{{MAIN}}}c") for column in columns} | cells
+        cells = {column: etree.Element(f"{{{_MAIN}}}c") for column in columns} | cells
         for column, cell in cells.items():
             cell.set("r", xl_rowcol_to_cell(row, column))
         element[:] = [cells[column] for column in sorted(cells)] + element.findall("{*}extLst")
         return {column: cells[column] for column in columns}
 
-    def _column(self, column: int) -> etree._Element:
-        """Return the settings of one column, parted from any neighbours that shared them."""
-        if (columns := self._sheet.find("{*}cols")) is None:
-            insert_before(self._sheet, columns := etree.Element(f"{{{MAIN}}}cols"), ["sheetData"])
-        number, own = column + 1, etree.Element(f"{{{MAIN}}}col")
-        spans = {(int(span.get("min")), int(span.get("max"))): span for span in columns}
-        for low, high in [(low, high) for low, high in spans if low <= number <= high]:
-            own = spans.pop((low, high))
-            rest = ((low, number - 1), (number + 1, high))
-            spans |= {(start, end): deepcopy(own) for start, end in rest if start <= end}
-        spans[number, number] = own
-        for (low, high), span in spans.items():
-            span.attrib.update({"min": str(low), "max": str(high)})
-        columns[:] = [spans[ends] for ends in sorted(spans)]
-        return own
-
-    def _add_text_style(self, wraps: bool) -> str:
+    def _find_text_style(self) -> str:
         """Return the number of a style that keeps a cell as text, even once it is edited."""
-        styles = self._package.edit(self._styles).find("{*}cellXfs")
-        layout = {"vertical": "top", "wrapText": str(int(wraps))}
-        for number, style in enumerate(styles):
-            if style.get("numFmtId") == _TEXT_FORMAT and [dict(s.attrib) for s in style] == [
-                layout
-            ]:
-                return str(number)
-        plain = dict.fromkeys(("fontId", "fillId", "borderId", "xfId"), "0")
-        applied = dict.fromkeys(("applyNumberFormat", "applyAlignment"), "1")
-        style = etree.SubElement(styles, f"{{{MAIN}}}xf", plain | applied, numFmtId=_TEXT_FORMAT)
-        etree.SubElement(style, f"{{{MAIN}}}alignment", layout)
-        styles.set("count", str(len(styles)))
-        return str(len(styles) - 1)
+        part = self._package.targets(self._package.book)["styles"]
+        styles, ours = self._package.edit(part).find("{*}cellXfs"), etree.XML(_TEXT_STYLE)
+        written = [[dict(part.attrib) for part in style.iter()] for style in [*styles, ours]]
+        if (number := written.index(written[-1])) == len(styles):
+            styles.append(ours)
+            styles.set("count", str(len(styles)))
+        return str(number)
 
 
 def _find_sheet(data: bytes, name: str | None, path: Path) -> tuple[str, Rows, int]:

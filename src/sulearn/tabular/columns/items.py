@@ -21,12 +21,10 @@ from sulearn.tabular.columns.values import (
     GLANCE_ROWS,
     NUMBER,
     Notation,
-    Reading,
     ValueReader,
     from_seconds,
     read_durations,
     read_vectors,
-    require_durations,
 )
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.reading.cells import as_text, holds_numbers, holds_vectors
@@ -154,8 +152,8 @@ def type_columns(
             columns[name] = read_vectors(table, position)
         elif position in prose:
             columns[name] = with_gaps(table.text(position))
-        elif position not in forced and (durations := _durations(table, position, reader)):
-            columns[name] = require_durations(table, position, durations, _OTHER_FIX)
+        elif position not in forced and _holds_durations(table, position, reader):
+            columns[name] = read_durations(table, position, reader, _OTHER_FIX)
             units[name] = _CLOCK
         elif position in forced or not (notation := _notation(table, position, reader)):
             columns[name] = _read_text(table, position, position in forced, position in cased)
@@ -196,16 +194,16 @@ def _notation(table: Table, position: int, reader: ValueReader) -> Notation | No
     return None
 
 
-def _durations(table: Table, position: int, reader: ValueReader) -> Reading | None:
-    """Return the reading of a column that holds mostly durations or times of day."""
+def _holds_durations(table: Table, position: int, reader: ValueReader) -> bool:
+    """Tell whether a column holds mostly durations or times of day."""
     cells = table.cells[position]
     if holds_numbers(cells.type) or _is_categorical(table, position):
-        return None
+        return False
     glance = as_text(cells.drop_null()[:GLANCE_ROWS])
     if np.isnan(read_seconds(glance)).all() and not reader.are_gaps(glance).all():
-        return None
-    reading = read_durations(table, position, reader)
-    return reading if np.isfinite(reading.values).sum() > reading.strays.sum() else None
+        return False
+    is_read = np.isfinite(read_seconds(text := as_text(cells)))
+    return bool(is_read.sum() > np.sum(~is_read & ~reader.are_gaps(text)))
 
 
 def _read_text(table: Table, position: int, forced: bool, match_case: bool) -> pd.Series:

@@ -21,7 +21,6 @@ from sulearn.tabular.columns.values import (
     from_seconds,
     read_durations,
     read_vectors,
-    require_durations,
 )
 from sulearn.tabular.reading.photos import read_paths
 from sulearn.tabular.reading.table import Table
@@ -48,8 +47,7 @@ def read_columns(
         elif column.kind == "date":
             typed[name] = from_days(_read_days(table, position, reader))
         elif column.kind == "duration":
-            reading = read_durations(table, position, reader)
-            typed[name] = from_seconds(require_durations(table, position, reading))
+            typed[name] = from_seconds(read_durations(table, position, reader))
         elif column.kind == "picture":
             typed[name] = read_paths(table, position, path)
         elif isinstance(column, Number) and summaries[name].ticks and _has_ticks(table, position):

@@ -184,24 +184,17 @@ class ValueReader:
         return habit if its_separator == "," else None
 
 
-def read_durations(table: Table, position: int, reader: ValueReader) -> Reading:
-    """Read a column of durations or times of day, in seconds."""
-    cells = table.cells[position]
-    if pa.types.is_duration(cells.type):
-        return Reading(cells.to_pandas().dt.total_seconds().to_numpy(), np.zeros(len(cells), bool))
-    text = as_text(cells)
-    seconds = read_seconds(text)
-    return Reading(seconds, np.isnan(seconds) & ~reader.are_gaps(text))
-
-
-def require_durations(table: Table, position: int, reading: Reading, fix: str = "") -> np.ndarray:
-    """Return a reading's seconds, or name a cell that is no duration."""
-    if reading.strays.any():
+def read_durations(table: Table, position: int, reader: ValueReader, fix: str = "") -> Vector:
+    """Read a column of durations or times of day in seconds, or name a cell that is neither."""
+    if pa.types.is_duration(table.cells[position].type):
+        return table.cells[position].to_pandas().dt.total_seconds().to_numpy()
+    seconds = read_seconds(text := table.text(position))
+    if (strays := np.isnan(seconds) & ~reader.are_gaps(text)).any():
         raise ValueError(
-            f"{_name_cell(table, position, int(reading.strays.argmax()))} is not a duration or a "
-            f"time such as 0:29:10. Correct it, or declare it a gap with --missing{fix}."
+            f"{_name_cell(table, position, int(strays.argmax()))} is not a duration or a time such "
+            f"as 0:29:10. Correct it, or declare it a gap with --missing{fix}."
         )
-    return reading.values
+    return seconds
 
 
 def from_seconds(seconds: Vector) -> np.ndarray:

@@ -12,7 +12,7 @@ from sulearn.tabular import limits
 from sulearn.tabular.options import ReadOptions
 from sulearn.tabular.reading.cells import mixed_cells
 from sulearn.tabular.reading.table import Table
-from sulearn.tabular.reading.xlsx import unsaved_formulas
+from sulearn.tabular.reading.xlsx import Package
 from sulearn.tabular.spelling import fold, quote, some
 
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -32,6 +32,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
         elif not (names := [sheet.name for sheet in sheets if fold(sheet.name) == fold(wanted)]):
             present = some([quote(sheet.name) for sheet in sheets])
             raise ValueError(f"{path} has no sheet {quote(wanted)}. Its sheets are {present}.")
+        package = Package(path) if suffix in (".xlsx", ".xlsm") else None
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=suffix != ".ods")
             source = f"{path} (sheet {quote(name)})" if len(sheets) > 1 else str(path)
@@ -45,11 +46,8 @@ def read_workbook(path: Path, options: ReadOptions) -> Iterator[Table]:
                 mixed_cells([getattr(cell, "value", cell) for cell in column])  # #DIV/0!
                 for column in zip(*rows, strict=True)
             ]
-            table = Table.of_columns(source, columns)
-            if suffix in (".xlsx", ".xlsm"):
-                with zipfile.ZipFile(path) as archive:
-                    table = replace(table, unsaved=unsaved_formulas(archive, name))
-            yield table
+            unsaved = package.unsaved_formulas(name) if package else {}
+            yield replace(Table.of_columns(source, columns), unsaved=unsaved)
 
 
 def _ods_merges(path: Path, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
