@@ -51,14 +51,14 @@ def index(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("setting", [PAIRS, ANSWERS])
 def test_a_stored_split_is_the_draw_that_its_names_seed(index, setting):
-    stored = splits.read_split(
+    stored, seed = splits.read_split(
         Path(f"splits/{setting}/2.json"), index["checksums"][str(setting)][2]
     )
     names = 4, "tiny", "alpha", setting.key, 2
     draw = draw_trial(LABELS, setting, TestRows(at_prior=10), derive_seed(*names))
-    assert stored.seed == derive_seed(*names, "fit")
-    np.testing.assert_equal([stored.draw.train, stored.draw.test], [draw.train, draw.test])
-    np.testing.assert_equal(vars(stored.draw.known), vars(draw.known))
+    assert seed == derive_seed(*names, "fit")
+    np.testing.assert_equal([stored.train, stored.test], [draw.train, draw.test])
+    np.testing.assert_equal(vars(stored.known), vars(draw.known))
     assert list(index["skipped"]) == [str(TOO_LARGE)]
 
 
@@ -136,7 +136,7 @@ def test_a_users_facts_are_seeded_stored_and_about_the_classes_as_scored(monkeyp
 
     (tmp_path / "0.json").write_bytes(content := own_split(monkeypatch, draw))
     assert own_split(monkeypatch, draw) == content
-    stored = splits.read_split(tmp_path / "0.json", splits.checksum(content)).draw
+    stored, _ = splits.read_split(tmp_path / "0.json", splits.checksum(content))
     rows, classes = stored.facts["hints"].T
     assert classes.tolist() == LABELS[stored.train][rows].tolist()  # the larger class is 1
     assert (len(rows), stored.known.kinds) == (5, set())

@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from sulearn.atomic import atomic_path, write_text
-from sulearn.experiments.failures import count_failures
+from sulearn.experiments.failures import describe_failures
 from sulearn.experiments.fit_file import read_fits, read_predictions
 from sulearn.experiments.metrics import score
 from sulearn.experiments.provenance import BORROWED
@@ -56,7 +56,7 @@ def collect_scores(
         "lender": lender.get("versions"),
     }
     write_text(run, json.dumps(content))
-    for failures in count_failures([content]):
+    for failures in describe_failures([content]):
         print(f"warning: {failures}")
 
 

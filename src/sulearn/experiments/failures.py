@@ -2,40 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 
-@dataclass(frozen=True)
-class Failures:
-    """One method's, in one experiment."""
-
-    method: str
-    failed: int
-    trials: int
-    datasets: list[str]  # those with a failure
-    reason: str  # of the first
-    fits: Path  # the file that holds the first
-
-    def __str__(self) -> str:
-        log = Path("logs/fit", *self.fits.parts[1:3], *self.fits.parts[4:]).with_suffix(".log")
-        return (
-            f"{self.method} failed {self.failed:,} of {self.trials:,} trials of "
-            f"{self.fits.parts[1]} on {', '.join(self.datasets)}: {' '.join(self.reason.split())} "
-            f"(log: {log})"
-        )
-
-
-def count_failures(runs: Iterable[dict[str, Any]]) -> Iterator[Failures]:
+def describe_failures(runs: Iterable[dict[str, Any]], hopeless: bool = False) -> Iterator[str]:
+    """A line for each method that failed some of its trials or, with ``hopeless``, all of them."""
     by_method = defaultdict(list)
     for run in runs:
         for method, facts in run["methods"].items():
             by_method[method].append(facts)
     for method, each in by_method.items():
-        if failures := [failure for facts in each for failure in facts["failures"]]:
-            trials, first = sum(facts["trials"] for facts in each), failures[0]
-            datasets = list(dict.fromkeys(Path(failure["fits"]).parts[2] for failure in failures))
-            yield Failures(
-                method, len(failures), trials, datasets, first["reason"], Path(first["fits"])
+        failures = [failure for facts in each for failure in facts["failures"]]
+        trials = sum(facts["trials"] for facts in each)
+        if failures and (len(failures) == trials or not hopeless):
+            datasets = dict.fromkeys(Path(failure["fits"]).parts[2] for failure in failures)
+            _, experiment, dataset, _, *block = Path(failures[0]["fits"]).parts
+            log = Path("logs/fit", experiment, dataset, *block).with_suffix(".log")
+            yield (
+                f"{method} failed {len(failures):,} of {trials:,} trials of {experiment} on "
+                f"{', '.join(datasets)}: {' '.join(failures[0]['reason'].split())} (log: {log})"
             )

@@ -48,12 +48,12 @@ def fit_block(
         if name in index["skipped"]:
             return Outcome("skipped", index["skipped"][name])
         checksum = index["checksums"][name][trial]
-        split = read_split(Path(splits, name, f"{trial}.json"), checksum)
+        draw, seed = read_split(Path(splits, name, f"{trial}.json"), checksum)
         prior = Outcome(**estimates[name, trial]) if estimates else Outcome("ok")
         if prior.status != "ok":
             return Outcome("failed", f"No estimate of the prior: {prior.reason}", split=checksum)
         setting = Setting.parse(name)
-        outcome = run_trial(entry, protocol, prepared, setting, split.draw, split.seed, prior.prior)
+        outcome = run_trial(entry, protocol, prepared, setting, draw, seed, prior.prior)
         # A user pays for the prior too.
         return replace(outcome, seconds=outcome.seconds + prior.seconds, split=checksum)
 

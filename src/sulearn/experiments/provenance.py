@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sulearn.atomic import write_text
-from sulearn.experiments.failures import count_failures
+from sulearn.experiments.failures import describe_failures
 
 FORMAT_VERSION = 2  # of provenance.json and the scores beside it; see docs/workflow.md
 BORROWED = "From the record."  # starts the `reason` of a score that the run did not compute
@@ -15,8 +15,8 @@ BORROWED = "From the record."  # starts the `reason` of a score that the run did
 def record_provenance(*, runs: list[str], provenance: str, experiment: dict[str, Any]) -> None:
     """Merge the data sets' records, which ``runs`` lists in the experiment's order."""
     records = [json.loads(Path(path).read_bytes()) for path in runs]
-    if hopeless := [f for f in count_failures(records) if f.failed == f.trials]:
-        raise ValueError("; ".join(map(str, hopeless)))
+    if hopeless := "; ".join(describe_failures(records, hopeless=True)):
+        raise ValueError(hopeless)
 
     by_dataset = dict(zip(experiment["datasets"], records, strict=True))
     methods = {name: run["borrowed"] | run["methods"] for name, run in by_dataset.items()}
@@ -70,14 +70,13 @@ def write_provenance(
     path: str, experiment: dict[str, Any], environments: Iterable[dict[str, str]], **facts: Any
 ) -> None:
     """Each version is a list, since blocks may have been fitted at different times."""
-    versions: dict[str, set[str]] = {}
-    for environment in environments:
-        for name, version in environment.items():
-            versions.setdefault(name, set()).add(version)
-    content = {
-        "format": FORMAT_VERSION,
-        "experiment": experiment,
-        "versions": {name: sorted(found) for name, found in versions.items()},
-        **facts,
-    }
+    versions = merged_versions({k: [v] for k, v in each.items()} for each in environments)
+    content = {"format": FORMAT_VERSION, "experiment": experiment, "versions": versions, **facts}
     write_text(path, json.dumps(content, indent=1) + "\n")
+
+
+def merged_versions(versions: Iterable[dict[str, list[str]]]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for each in versions:
+        merged |= {name: sorted({*merged.get(name, []), *found}) for name, found in each.items()}
+    return merged

@@ -6,7 +6,6 @@ experiment's design and each file's checksum. docs/data.md describes both.
 
 import hashlib
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,12 +17,6 @@ from sulearn.atomic import write_text
 from sulearn.experiments.draws import Draw, TestRows, draw_trial, shortage
 from sulearn.experiments.settings import Setting, derive_seed
 from sulearn.supervision import Supervision
-
-
-@dataclass(frozen=True)
-class Split:
-    draw: Draw
-    seed: int  # for a method's own random choices
 
 
 def build_splits(
@@ -91,8 +84,8 @@ def _draw_facts(
     return facts
 
 
-def read_split(path: Path, expected: str) -> Split:
-    """Read a trial's file, which must have the checksum that the index gives it."""
+def read_split(path: Path, expected: str) -> tuple[Draw, int]:
+    """Return a trial's draw and its methods' seed, if its file has the index's checksum."""
     if not path.exists() or checksum(content := path.read_bytes()) != expected:
         raise ValueError(f"{path} is missing or altered. Delete {path.parents[1]}, and run again.")
     split = json.loads(content)
@@ -101,7 +94,7 @@ def read_split(path: Path, expected: str) -> Split:
         len(train), same=split["same"], different=split["different"], sample=split["unlabeled"]
     )
     facts = {kind: np.array(rows) for kind, rows in split.get("facts", {}).items()}
-    return Split(Draw(train, test, known, facts), split["seed"])
+    return Draw(train, test, known, facts), split["seed"]
 
 
 def checksum(content: bytes) -> str:

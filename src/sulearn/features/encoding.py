@@ -73,7 +73,8 @@ class Encoding:
     @property
     def feature_columns_(self) -> np.ndarray:
         """The name of each feature's column."""
-        return self._for_each_feature("name", object)
+        names: np.ndarray = np.fromiter((column.name for column in self.columns_), object)
+        return names.repeat([column.width for column in self.columns_])
 
     @classmethod
     def of_columns(cls, columns: Sequence[Column]) -> Self:
@@ -117,12 +118,6 @@ class Encoding:
 
     def _move(self, kind: type[Embedded], model: str) -> None:
         self.columns_ = [c.moved_to(model) if isinstance(c, kind) else c for c in self.columns_]
-
-    def _for_each_feature(self, attribute: str, dtype: type) -> np.ndarray:
-        values: np.ndarray = np.fromiter(
-            (getattr(column, attribute) for column in self.columns_), dtype
-        )
-        return values.repeat([column.width for column in self.columns_])
 
 
 def with_columns(table: Features, names: Sequence[Hashable]) -> pd.DataFrame:

@@ -41,6 +41,11 @@ class Settings(NamedTuple):
     min_frequency: int
 
 
+def is_near_unique(n_distinct: int, n_filled: int) -> bool:
+    """Tell names, codes and prose from categories."""
+    return n_distinct > max(_FEW, n_filled / 2)
+
+
 def learn_column(cells: pd.Series, told: str | None, settings: Settings) -> Column | str:
     """Return a column's encoding, or the reason to leave it out.
 
@@ -116,8 +121,8 @@ def _learn_strings(cells: pd.Series, told: str | None, settings: Settings) -> Co
     if len(distinct) == 1:
         return _CONSTANT
     texts = [text for text in distinct if text]
-    n_filled = len(codes) if distinct[0] else np.count_nonzero(codes)
-    mostly_different = len(texts) > max(_FEW, n_filled / 2)
+    n_filled = len(codes) if distinct[0] else int(np.count_nonzero(codes))
+    mostly_different = is_near_unique(len(texts), n_filled)
     is_varied = mostly_different or len(texts) > _MANY_SENTENCES
     if told is None and mostly_different and all(map(is_picture_name, texts[:_SAMPLE])):
         return "names of pictures; to learn from the pictures, name it in --image"

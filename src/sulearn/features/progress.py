@@ -8,10 +8,11 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from tqdm import tqdm
 
 _DELAY = 2.0  # seconds; quicker work shows nothing
 _LOG_INTERVAL = 5.0
+_BAR = "{desc} {bar:40} {percentage:3.0f}% {remaining} left"
 
 _logger = logging.getLogger("sulearn")
 
@@ -50,7 +51,7 @@ class _Display(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._due = monotonic() + _DELAY
-        self._bar: Progress | None = None
+        self._bar: tqdm | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
         step, share = getattr(record, "step", None), getattr(record, "share_done", 1)
@@ -65,35 +66,14 @@ class _Display(logging.Handler):
             self._due = monotonic() + _LOG_INTERVAL
 
     def erase(self) -> None:
-        if self._bar:
-            self._bar.stop()
+        if self._bar is not None:
+            self._bar.close()
         self._bar = None
 
     def _draw(self, step: str, share: float) -> None:
-        bar = self._bar = self._bar or _new_bar()
-        (task,) = bar.tasks
-        if task.description != step or share < task.completed:  # its speed is no guide any more
-            bar.reset(task.id, description=step, completed=0)
-        bar.update(task.id, completed=share)
+        from tqdm import tqdm
 
-
-def _new_bar() -> "Progress":
-    from rich import progress
-    from rich.console import Console
-
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        refresh_per_second=4,
-        speed_estimate_period=120,
-    )
-    bar.add_task("", total=1)
-    bar.start()
-    return bar
+        if self._bar is None or self._bar.desc != step or share < self._bar.n:
+            self.erase()  # its speed is no guide any more
+            self._bar = tqdm(desc=step, total=1, initial=share, leave=False, bar_format=_BAR)
+        self._bar.update(share - self._bar.n)

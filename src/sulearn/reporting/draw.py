@@ -1,10 +1,11 @@
 """Write an experiment's summary, tables and figures, each told by its file's name."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
+from functools import cache, partial
 from pathlib import Path
 
-from sulearn.atomic import atomic_path, write_text
+from sulearn.atomic import write_text
 from sulearn.reporting.results import Results
 from sulearn.reporting.summary import summarise
 from sulearn.reporting.tables.build import (
@@ -15,45 +16,34 @@ from sulearn.reporting.tables.build import (
 )
 from sulearn.reporting.tables.latex import to_latex
 from sulearn.reporting.tables.markdown import to_markdown
-
-_KINDS = {".csv": "summary", ".md": "table", ".tex": "table", ".pdf": "figure", ".png": "figure"}
+from sulearn.reporting.tables.table import Table
 
 
 def draw(results: Results, outputs: Iterable[Path]) -> None:
-    for (kind, name), group in groupby(sorted(outputs, key=_subject), _subject):
-        paths = list(group)
-        for path in paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        if (kind, name) == ("summary", "summary"):
-            _write_summary(results, paths)
-        elif kind == "table" and name in TABLE_FILES:
-            _write_tables(results, name, paths)
-        elif kind == "figure":
-            _write_figure(results, name, paths)
+    figures, tables = defaultdict(list), cache(partial(build_tables, results))
+    for path in outputs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.suffix in (".pdf", ".png"):
+            figures[path.stem].append(path)
+        elif path.name == "summary.csv":
+            summary = summarise(results.scores).round({"mean": 6, "stderr": 6})
+            write_text(path, summary.to_csv(index=False))
+        elif path.suffix in (".md", ".tex") and path.stem in TABLE_FILES:
+            write_text(
+                path, _typeset(tables(path.stem) or [nothing_to_show(results)], results, path)
+            )
         else:
-            raise ValueError(f"{paths[0]} names no output. See `draw --help`.")
+            raise ValueError(f"{path} names no output. See `draw --help`.")
+    for name, paths in figures.items():
+        _write_figure(results, name, paths)
 
 
-def _subject(path: Path) -> tuple[str, str]:
-    return _KINDS.get(path.suffix, ""), path.stem
-
-
-def _write_summary(results: Results, paths: list[Path]) -> None:
-    summary = summarise(results.scores).round({"mean": 6, "stderr": 6})
-    for path in paths:
-        with atomic_path(path) as temporary:
-            summary.to_csv(temporary, index=False)
-
-
-def _write_tables(results: Results, name: str, paths: list[Path]) -> None:
+def _typeset(tables: list[Table], results: Results, path: Path) -> str:
     """Markdown keeps the names that a config takes, and LaTeX has those that a paper prints."""
-    tables = build_tables(results, name) or [nothing_to_show(results)]
-    for path in paths:
-        if path.suffix == ".md":
-            write_text(path, to_markdown(tables))
-        else:
-            label = f"{results.experiment['name']} {'' if name == 'table' else name}"
-            write_text(path, to_latex([with_display_names(t, results) for t in tables], label))
+    if path.suffix == ".md":
+        return to_markdown(tables)
+    label = f"{results.experiment['name']} {'' if path.stem == 'table' else path.stem}"
+    return to_latex([with_display_names(table, results) for table in tables], label)
 
 
 def _write_figure(results: Results, name: str, paths: list[Path]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from sulearn.experiments.names import DISCLOSURES
+from sulearn.experiments.provenance import merged_versions
 from sulearn.experiments.settings import DEMO_PREFIX
 from sulearn.reporting import wording
 from sulearn.reporting.claims import experiments, theorems
@@ -60,7 +61,7 @@ def render_report(runs: dict[str, Results], figures: Path, template: Path, demo:
         paper=[section for section in sections if section["key"] in PAPER],
         beyond=[section for section in sections if section["key"] not in PAPER],
         data=dict(sorted(data.items())),
-        versions=_versions(runs),
+        versions=merged_versions(run.provenance["versions"] for run in runs.values()),
     )
 
 
@@ -101,11 +102,3 @@ def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[
     if resized:
         caveats.append(f"These data sets are not the size of their source: {', '.join(resized)}.")
     return caveats + [facts["warning"] for facts in data.values() if "warning" in facts]
-
-
-def _versions(runs: dict[str, Results]) -> dict[str, set[str]]:
-    versions: dict[str, set[str]] = {}
-    for run in runs.values():
-        for name, found in run.provenance["versions"].items():
-            versions.setdefault(name, set()).update(found)
-    return versions

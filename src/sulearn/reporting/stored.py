@@ -19,12 +19,8 @@ _NUMERIC_SETTINGS = [name for name in SETTING_COLUMNS if name != "pairing"]
 def read_csv(path: Path) -> pd.DataFrame:
     """Read scores or measurements, keeping names such as "NA" or "007" as text."""
     numbers = ["value", "mean", "stderr", "expected", *_NUMERIC_SETTINGS]
-    return pd.read_csv(
-        path,
-        dtype=_TEXT,
-        keep_default_na=False,
-        na_values={column: [""] for column in numbers},
-    )
+    blanks = {column: [""] for column in numbers}
+    return pd.read_csv(path, dtype=_TEXT, keep_default_na=False, na_values=blanks)
 
 
 def read_scores(folder: Path, datasets: Iterable[str]) -> pd.DataFrame:

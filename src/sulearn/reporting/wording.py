@@ -1,6 +1,6 @@
 """How tables and figures describe settings, runs and missing values."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sulearn.experiments.settings import own_columns
 from sulearn.reporting.metrics import PRIOR_BIAS, PRIOR_ERROR, SWAPPED, Metric
 from sulearn.reporting.results import MARKS, Results
 from sulearn.reporting.sweeps import varied_columns
+from sulearn.tabular.spelling import count, some
 
 
 class _Words(NamedTuple):
@@ -45,7 +46,6 @@ _MARK_NOTES = {
     MARKS["random pairs"]: "is given random pairs in place of chosen questions",
     MARKS["borrowed"]: "has scores from the committed record",
 }
-MOST_LISTED = 4
 
 
 def words_for(column: str) -> _Words:
@@ -144,17 +144,17 @@ def cell_notes(results: Results, cells: pd.DataFrame) -> list[str]:
     skipped = cells[cells["status"] == "skipped"].drop_duplicates(["dataset", "setting"])
     failed = cells[cells["status"] == "failed"].drop_duplicates("method")
     skips = [
-        f"{place(c.dataset, names[c.setting])} {_brief(c.reason)}" for c in skipped.itertuples()
+        f"{c.dataset}{names[c.setting] and ' at '}{names[c.setting]} {_brief(c.reason)}"
+        for c in skipped.itertuples()
     ]
     failures = [f"{c.method} on {c.dataset}: {_brief(c.reason)}" for c in failed.itertuples()]
-    notes = [
+    return [
         mark_note(results, set(cells["method"])),
-        f"Skipped: {some(skips)}." if skips else "",
-        f"Failed: {some(failures)}." if failures else "",
+        f"Skipped: {some(skips, separator='; ')}." if skips else "",
+        f"Failed: {some(failures, separator='; ')}." if failures else "",
         borrowed_note(results),
         partial_note(results),
     ]
-    return list(filter(None, notes))
 
 
 def format_cell(cell: Mapping[str, Any], metric: Metric) -> str:
@@ -164,20 +164,6 @@ def format_cell(cell: Mapping[str, Any], metric: Metric) -> str:
         return f"failed {cell['failed']}/{cell['trials']}"
     mean, stderr = (metric.format(cell[key]) for key in ("mean", "stderr"))
     return mean if pd.isna(cell["stderr"]) else f"{mean} ({stderr})"
-
-
-def place(dataset: str, setting: str) -> str:
-    return f"{dataset} at {setting}" if setting else dataset
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(items: Sequence[str]) -> str:
-    """List the first few, and count the rest."""
-    rest = len(items) - MOST_LISTED
-    return "; ".join([*items[:MOST_LISTED], *([f"and {rest} more"] if rest > 0 else [])])
 
 
 def _brief(reason: str) -> str:

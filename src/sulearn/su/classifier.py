@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from sulearn.arrays import Features, Labels, Vector
-from sulearn.base import TwoClassEstimator
+from sulearn.base import Seed, TwoClassEstimator
 from sulearn.risk import su_risk
 from sulearn.su.priors.estimate import given_or_estimated
 from sulearn.su.rows import split_rows
@@ -75,7 +75,7 @@ class SUClassifier(TwoClassEstimator):
         prior: float | None = None,
         alpha: float = 0.1,
         solver: str = "auto",
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.loss = loss
         self.prior = prior

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sulearn.arrays import Features, Vector
+from sulearn.base import Seed
 from sulearn.risk import su_risk
 from sulearn.su.classifier import SUClassifier
 from sulearn.su.rows import split_rows
@@ -44,7 +45,7 @@ class SUClassifierCV(SUClassifier):
         prior: float | None = None,
         alphas: Sequence[float] = PAPER_ALPHAS,
         n_folds: int = 5,
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.loss = loss
         self.prior = prior

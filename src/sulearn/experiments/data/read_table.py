@@ -9,9 +9,8 @@ import pandas as pd
 from sulearn.arrays import Matrix
 from sulearn.experiments.data.raw import RawData
 from sulearn.features.cells import as_vectors
-from sulearn.features.kinds import MAX_CATEGORIES
+from sulearn.features.kinds import MAX_CATEGORIES, is_near_unique
 from sulearn.tabular import limits
-from sulearn.tabular.columns.categories import is_near_unique
 from sulearn.tabular.columns.dates import in_days
 from sulearn.tabular.columns.items import type_columns
 from sulearn.tabular.columns.values import ValueReader

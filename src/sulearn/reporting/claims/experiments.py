@@ -23,7 +23,7 @@ from sulearn.reporting.results import Results
 from sulearn.reporting.summary import pool
 from sulearn.reporting.tables.comparison import mean_gap
 from sulearn.reporting.uncertainty import LEVEL, holm, welch_p
-from sulearn.reporting.wording import count
+from sulearn.tabular.spelling import count
 
 _SAME_NUMBERS = (
     "No cell fails or differs from the published one, by a two-sided Welch test on both "
@@ -36,7 +36,7 @@ _LOWER = (
 )
 
 Check = Callable[[pd.DataFrame], Finding | None]  # on the cells that stand beside the paper's
-Selection = Callable[[pd.DataFrame], pd.Series]
+_MOST, _FEWEST = "n_unlabeled == n_unlabeled.max()", "n_unlabeled == n_unlabeled.min()"
 
 
 def _judge(check: Check, results: Results) -> Finding | None:
@@ -93,13 +93,13 @@ def _baselines_match(cells: pd.DataFrame) -> Finding | None:
     return Finding(verdict, f"{found.evidence} For SU squared, {control.evidence}")
 
 
-def _is_lower(method: str, low: Selection, high: Selection, cells: pd.DataFrame) -> Finding | None:
+def _is_lower(method: str, low: str, high: str, cells: pd.DataFrame) -> Finding | None:
+    """``low`` and ``high`` are conditions that select some of the method's cells."""
     cells = cells[cells["method"] == method]
+    one, other = cells.query(low), cells.query(high)
     # Only data sets on both sides count, or a missing curve would shift one mean.
-    a, b = pool(cells[low(cells)], "dataset").align(
-        pool(cells[high(cells)], "dataset"), join="inner", axis="index"
-    )
-    if a.empty or (low(cells) & high(cells)).any() or cells["failed"].any():
+    a, b = pool(one, "dataset").align(pool(other, "dataset"), join="inner", axis="index")
+    if a.empty or one.index.isin(other.index).any() or cells["failed"].any():
         return None
     gaps, stderrs = b["mean"] - a["mean"], np.hypot(a["stderr"], b["stderr"])
     lower, higher = (int((holm(ndtr(sign * gaps / stderrs)) < LEVEL).sum()) for sign in (-1, 1))
@@ -108,7 +108,7 @@ def _is_lower(method: str, low: Selection, high: Selection, cells: pd.DataFrame)
         f"mean error {a['mean'].mean():.3f} against {b['mean'].mean():.3f}; beyond sampling error, "
         f"lower on {lower} of {count(len(a), 'data set')}, and higher on {higher}."
     )
-    guesses = [cells["guess"][side(cells)].mean() for side in (low, high)]
+    guesses = one["guess"].mean(), other["guess"].mean()
     if abs(guesses[0] - guesses[1]) > 0.01:  # then much of the trend may be no learning at all
         evidence += " Guessing the larger class has {:.3f} against {:.3f}.".format(*guesses)
     return finding(bool(overall) and not higher, evidence)
@@ -150,18 +150,6 @@ def _hinge_usually_wins(cells: pd.DataFrame) -> Finding | None:
     return finding(leads.mean() > 0.5, f"it is ahead beyond sampling error {_where(leads)}.")
 
 
-def _most(cells: pd.DataFrame) -> pd.Series:
-    return cells["n_unlabeled"] == cells["n_unlabeled"].max()
-
-
-def _fewest(cells: pd.DataFrame) -> pd.Series:
-    return cells["n_unlabeled"] == cells["n_unlabeled"].min()
-
-
-def _at(prior: float) -> Selection:
-    return lambda cells: cells["prior"] == prior
-
-
 def _claim(source: str, statement: str, rule: str, check: Check) -> Claim:
     experiment = source.lower().replace(" ", "")
     return Claim(experiment, source, statement, rule, partial(_judge, check))
@@ -172,22 +160,23 @@ def _numbers(source: str, subject: str, methods: Sequence[str]) -> Claim:
     return _claim(source, f"{subject} as published.", _SAME_NUMBERS, check)
 
 
-def _trend(source: str, statement: str, method: str, low: Selection, high: Selection) -> Claim:
+def _trend(source: str, statement: str, method: str, low: str, high: str) -> Claim:
     return _claim(source, statement, _LOWER, partial(_is_lower, method, low, high))
 
 
+def _at_priors(low: float, high: float) -> Claim:
+    statement = f"The error is lower at a prior of {low} than {high}."
+    return _trend("Figure 5", statement, SQUARED, f"prior == {low}", f"prior == {high}")
+
+
 CLAIMS = [
-    _trend("Figure 4", "KM1's error falls with more data.", "km1", _most, _fewest),
-    _trend("Figure 4", "KM2's error falls with more data.", "km2", _most, _fewest),
+    _trend("Figure 4", "KM1's error falls with more data.", "km1", _MOST, _FEWEST),
+    _trend("Figure 4", "KM2's error falls with more data.", "km2", _MOST, _FEWEST),
     _numbers("Figure 4", "KM1's errors are", ["km1"]),
     _numbers("Figure 4", "KM2's errors are", ["km2"]),
-    _trend("Figure 5", "More unlabeled points lower the error.", SQUARED, _most, _fewest),
-    _trend(
-        "Figure 5", "The error is lower at a prior of 0.1 than 0.4.", SQUARED, _at(0.1), _at(0.4)
-    ),
-    _trend(
-        "Figure 5", "The error is lower at a prior of 0.7 than 0.4.", SQUARED, _at(0.7), _at(0.4)
-    ),
+    _trend("Figure 5", "More unlabeled points lower the error.", SQUARED, _MOST, _FEWEST),
+    _at_priors(0.1, 0.4),
+    _at_priors(0.7, 0.4),
     _numbers("Figure 5", "SU squared's errors are", [SQUARED]),
     _numbers("Table 4", "SU squared scores", [SQUARED]),
     _numbers("Table 4", "The double hinge (its true minimiser) scores", [HINGE]),

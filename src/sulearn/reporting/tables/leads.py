@@ -62,7 +62,7 @@ def overview(results: Results) -> Table | None:
         wording.mark_note(results, named),
         *run_notes(boards),
     ]
-    return Table("leads", title, header, sections, list(filter(None, notes)), _MINOR)
+    return Table("leads", title, header, sections, notes, _MINOR)
 
 
 def views(boards: list[Leaderboard]) -> dict[str, Leaderboard]:
@@ -121,8 +121,7 @@ def run_notes(boards: list[Leaderboard]) -> list[str]:
         if failed
     ]
     failed = f"A failed trial counts as a guess of the largest class: {'; '.join(failures)}."
-    notes = [failed * bool(failures), wording.borrowed_note(results), wording.partial_note(results)]
-    return list(filter(None, notes))
+    return [failed * bool(failures), wording.borrowed_note(results), wording.partial_note(results)]
 
 
 def _balanced_note(boards: list[Leaderboard]) -> str:
@@ -191,7 +190,7 @@ def _leaderboard(boards: list[Leaderboard]) -> Table:
         _balanced_note(boards),
     ]
     marks = wording.mark_note(results, {name for board in boards for name in board.means.index})
-    notes = list(filter(None, [" ".join(filter(None, remarks)), marks, *run_notes(boards)]))
+    notes = [" ".join(filter(None, remarks)), marks, *run_notes(boards)]
     header = ["Method", "Mean", *["Balanced"] * has_balanced, "Mean rank", *_LEAD, "CPU seconds"]
     return Table(boards[0].metric, f"{metric.title}: leaderboard", header, sections, notes, _MINOR)
 
@@ -219,7 +218,7 @@ def _losses(results: Results) -> Table | None:
     notes = [
         f"Means of {wording.describe_run(results, boards[0].metric)} Nothing is tested here, and "
         "the best of several peers is often ahead by chance.",
-        *filter(None, [wording.mark_note(results, winners)]),
+        wording.mark_note(results, winners),
     ]
     title = f"{boards[0].scale.title}: where a peer is ahead"
     header = ["Data set", "Best peer there", "Its mean", subject_title(boards) or "Subject"]

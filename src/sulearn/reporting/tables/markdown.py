@@ -22,7 +22,7 @@ def _blocks(table: Table) -> Iterable[str]:
         if heading:
             yield f"#### {_escape(heading)}"
         yield "\n".join([_line(table.header), rule, *map(_line, rows)])
-    yield from map(_escape, filter(None, table.notes))
+    yield from map(_escape, table.notes)
 
 
 def _line(row: Row) -> str:

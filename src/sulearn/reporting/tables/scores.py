@@ -10,6 +10,7 @@ from sulearn.reporting.results import Results
 from sulearn.reporting.summary import pool
 from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.uncertainty import DIGITS
+from sulearn.tabular.spelling import some
 
 BIAS_NOTE = (
     "That the paper's Figure 4 plots |mean estimate - π|, and not the mean absolute error, is our "
@@ -120,7 +121,7 @@ def _absent_note(results: Results, metric: str) -> str:
         results.scales[m].title for m in results.experiment["metrics"] if m not in results.metrics
     ]
     lacking = {"Without this score": methods, "No method has a score for": metrics}
-    return " ".join(f"{lead}: {wording.some(names)}." for lead, names in lacking.items() if names)
+    return " ".join(f"{lead}: {some(names)}." for lead, names in lacking.items() if names)
 
 
 def _guess_note(results: Results, metric: str) -> str:

@@ -12,7 +12,7 @@ class Bold(str):
     """A cell that is set in bold."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     key: str  # tells it from the other tables of its file, in a LaTeX label
     title: str
@@ -20,6 +20,9 @@ class Table:
     sections: dict[str, list[Row]]  # rows under headings, of which "" is not shown
     notes: list[str]
     minor: Collection[str] = ()  # the columns that a paper's page has no room for
+
+    def __post_init__(self) -> None:
+        self.notes = list(filter(None, self.notes))
 
     @property
     def rows(self) -> list[Row]:

@@ -2,10 +2,10 @@
 
 import warnings
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features
+from sulearn.base import Seed
 from sulearn.errors import UnusableDataError
 from sulearn.registry import METHODS
 from sulearn.risk import check_prior
@@ -22,7 +22,7 @@ def estimate_prior(
     y: Supervision | ArrayLike,
     method: str = "pair-likelihood",
     *,
-    random_state: int | np.random.RandomState | None = 0,
+    random_state: Seed = 0,
 ) -> float:
     """Estimate the larger class's share of the unlabeled rows.
 
@@ -46,18 +46,22 @@ def estimate_prior(
     UserWarning
         If the default method marks its estimate as unreliable.
     """
-    if method == "pair-likelihood":
-        return _pair_likelihood_prior(X, y, random_state)
-    if method not in ("km1", "km2"):
+    if method in ("km1", "km2"):
+        return KernelMeanPrior(method).fit(X, y).prior_
+    if method != "pair-likelihood":
         raise ValueError(f"method must be 'pair-likelihood', 'km1' or 'km2', not {method!r}.")
-    return KernelMeanPrior(method).fit(X, y).prior_
+    model = METHODS[method].build(n_classes=2, random_state=random_state).fit(X, y)
+    if not model.prior_reliable_:
+        warnings.warn(
+            f"The estimated prior, {model.prior_:.2f}, is unreliable: the pairs say too little "
+            "about the classes. Give the prior if you know it, or collect more pairs.",
+            stacklevel=2,
+        )
+    return float(max(model.prior_, 1 - model.prior_))
 
 
 def given_or_estimated(
-    prior: float | None,
-    X: Features,
-    known: Supervision,
-    random_state: int | np.random.RandomState | None,
+    prior: float | None, X: Features, known: Supervision, random_state: Seed
 ) -> float:
     """Return a prior that the SU risk can use: ``prior`` or, if that is None, its estimate."""
     if prior is not None:
@@ -70,16 +74,3 @@ def given_or_estimated(
             "prior if you know it."
         )
     return prior
-
-
-def _pair_likelihood_prior(
-    X: Features, y: Supervision | ArrayLike, random_state: int | np.random.RandomState | None
-) -> float:
-    model = METHODS["pair-likelihood"].build(n_classes=2, random_state=random_state).fit(X, y)
-    if not model.prior_reliable_:
-        warnings.warn(
-            f"The estimated prior, {model.prior_:.2f}, is unreliable: the pairs say too little "
-            "about the classes. Give the prior if you know it, or collect more pairs.",
-            stacklevel=3,
-        )
-    return float(max(model.prior_, 1 - model.prior_))

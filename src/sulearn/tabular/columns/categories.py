@@ -9,13 +9,7 @@ import pandas as pd
 
 from sulearn.tabular.spelling import category_key, quote, some
 
-_FEW = 10  # this many distinct values are never too many
 _GENOTYPE = re.compile(r"(?:([A-Z])/?(?i:\1)(?<=[a-z]))+")
-
-
-def is_near_unique(n_distinct: int, n_filled: int) -> bool:
-    """Tell names, codes and prose from categories."""
-    return n_distinct > max(_FEW, n_filled / 2)
 
 
 def unify_spellings(text: pd.Series, where: str, fix: str, match_case: bool = False) -> pd.Series:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -19,15 +20,7 @@ from sulearn.tabular.spelling import count, quote, some
 UNKNOWN = -1
 
 _LISTED = 5
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d |-?\d+ days?,? )?\d\d?:\d\d:\d\d[\d.:+Z-]*")
-# Arrow, pandas and Python each write the same moment or duration in their own way.
-_PADDINGS = {
-    r"\.0+\b|\.0+(?=Z)|(\.\d*[1-9])0+(?!\d)": r"\1",
-    r"Z$": "+0000",
-    r"([+-]\d\d):(\d\d)$": r"\1\2",
-    r"^0 days 0?| days?,? 0?(?=\d)": " ",
-    r"^ | 00:00:00(?=$|[+-])": "",
-}
+_TIME = re.compile(r"((?P<date>\d{4}-\d\d-\d\d) |-?\d+ days?,? )?\d\d?(:[0-5]\d){2}[\d.:+Z-]*")
 _composed = partial(unicodedata.normalize, "NFC")
 
 
@@ -163,9 +156,10 @@ class IdIndex:
 
 def _loose_key(text: str) -> str:
     """Pass over letter case, the ``.0`` that a gap gives whole numbers, and a time's padding."""
-    if ":" in text and _TIME.fullmatch(text):
-        for padding, plain in _PADDINGS.items():
-            text = re.sub(padding, plain, text)
+    if ":" in text and (time := _TIME.fullmatch(text)):
+        with suppress(ValueError):  # Arrow, pandas and Python each write these in their own way
+            text = str(pd.Timestamp(text) if time["date"] else pd.Timedelta(text))
+            return text.removesuffix(" 00:00:00")
     return text.casefold().removesuffix(".0" if text[:-2].isdigit() else "")
 
 

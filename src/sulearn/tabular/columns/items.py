@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from sulearn.arrays import Indices
 from sulearn.features.durations import read_seconds
+from sulearn.features.kinds import is_near_unique
 from sulearn.features.pictures import PICTURE
-from sulearn.tabular.columns.categories import is_near_unique, unify_spellings, with_gaps
+from sulearn.tabular.columns.categories import unify_spellings, with_gaps
 from sulearn.tabular.columns.dates import from_days
 from sulearn.tabular.columns.ids import IdIndex
 from sulearn.tabular.columns.values import (
