@@ -197,7 +197,7 @@ def test_a_model_without_its_vocabulary_is_refused(tmp_path):
         fitted(folder)
 
 
-@pytest.mark.parametrize("name", ["distilbert-base-uncased", "all-MiniLM-L6-v2"])
+@pytest.mark.parametrize("name", ["albert-base-v2", "all-MiniLM-L6-v2"])
 def test_a_name_without_an_owner_means_what_it_does_to_the_library(name):
     vectors = EmbeddedText.embed(Pretrained.find("text", name), TEXTS)
     np.testing.assert_allclose(vectors, library.SentenceTransformer(name).encode(TEXTS), atol=1e-4)
