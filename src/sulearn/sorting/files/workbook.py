@@ -145,7 +145,7 @@ def _find_sheet(data: bytes, name: str | None, path: Path) -> tuple[str, Rows, i
             is_shown = sheet.visible == SheetVisibleEnum.Visible
             is_wanted = fold(sheet.name) == fold(name) if name else is_shown
             if is_wanted and sheet.typ == SheetTypeEnum.WorkSheet:
-                cells = book.get_sheet_by_name(sheet.name).to_python(
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
                     skip_empty_area=False, preserve_errors=True
                 )
                 rows = [list(map(str, row)) for row in cells]
