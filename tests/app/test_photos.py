@@ -56,6 +56,9 @@ def test_a_folder_goes_from_questions_to_labels_and_a_page(sulearn, refusal):
     assert is_right(pd.read_csv("labels.csv"))
     assert Path("page.html").read_text().count('<img src="data:image/jpeg') >= 12
     assert is_right(load_model("m").predict("photos"))
+    said = sulearn(f"{fit} --like m").out
+    assert "No class is new" in said
+    assert {IS_RED[name] for name in NAMES if f" like {name}\n" in said} == {True, False}
 
     shutil.move("photos/1.PNG", "spare")
     shutil.copytree("photos", "kept")

@@ -34,7 +34,7 @@ def test_the_scores_follow_the_documented_formula_for_dense_and_sparse_rows(n_co
     X[600:] *= np.linspace(0.5, 3, 300)[:, None]
     dense, scattered = fitted(X[:600]), fitted(sparse.csr_array(X[:600]))
     for model, centres in (
-        (Familiarity.from_arrays(dense.to_arrays()), dense.centres),
+        (dense, dense.centres),
         (scattered, scattered.centres.toarray() + scattered.scaling.origin),
     ):
         gaps = model.scaling.transform(X)[:, None] - centres

@@ -58,7 +58,8 @@ def model_from(items_from):
             method="su-squared",
             encoder=encoder,
             scorer=scorer,
-            classes=classes,
+            classes=list(classes),
+            offsets=[0.0, 0.0],
             shares=[0.5, 0.5],
             importances={"x": 0.3},
         )

@@ -211,3 +211,13 @@ def test_version_1_reads_a_point_between_commas_unless_its_numbers_were_thousand
     model = load_model(write(archive_with({"model.json": json.dumps(content)}), "model"))
     with pytest.raises(ValueError, match="--decimal comma"):
         model.predict(items)
+
+
+@pytest.mark.parametrize("name", ["scaling", "centres", "directions", "reach"])
+def test_what_tells_unfamiliar_items_is_checked(name, tmp_path):
+    save_model(load_model(VERSION_3 / "pair-likelihood.sulearn"), path := tmp_path / "model")
+    array = np.load(io.BytesIO(members(path)[f"familiar_{name}.npy"]))
+    damaged = -array if name == "reach" else array[..., 1:]
+    path.write_bytes(archive_with({f"familiar_{name}.npy": npy(damaged)}, path))
+    with pytest.raises(ValueError, match=f"damaged .'familiar_{name}'"):
+        load_model(path)

@@ -5,8 +5,7 @@ few neighbours are replaced by their mean. An item is unfamiliar if it is furthe
 than nearly all held-out items were.
 """
 
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +17,6 @@ from sulearn.features.embedded import Embedded
 from sulearn.features.encoding import Encoding
 from sulearn.features.scaling import FeatureScaling
 
-PREFIX = "familiar_"
 FALSE_ALARMS = 0.05  # at most, among items from the same source
 
 _FEWEST_ROWS, _MOST_ROWS, _GROUP_SIZE = 20, 2500, 4
@@ -88,22 +86,6 @@ class Familiarity:
             distances -= (rows @ directions.T - np.vecdot(self.centres, directions)) ** 2
         distances /= self.reach.astype(np.float32)
         return distances.min(axis=1).clip(0)
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        """Return the arrays under the names that a model file gives them."""
-        arrays = vars(self) | {"scaling": np.array(astuple(self.scaling))}
-        return {PREFIX + name: array for name, array in arrays.items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Undo ``to_arrays``; raise KeyError or ValueError if the arrays don't fit together."""
-        names = "scaling", "centres", "directions", "reach"
-        scaling, centres, directions, reach = (arrays[PREFIX + name] for name in names)
-        n_centres, _, width = directions.shape
-        shapes = scaling.shape, centres.shape, reach.shape
-        if shapes != ((4, width), (n_centres, width), (n_centres,)) or (reach <= 0).any():
-            raise ValueError(f"the arrays named {PREFIX}... don't fit together")
-        return cls(FeatureScaling(*scaling), centres, directions, reach)
 
 
 def _without_topics(scaling: FeatureScaling, encoder: Encoding) -> FeatureScaling:

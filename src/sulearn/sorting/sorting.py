@@ -22,6 +22,7 @@ from sulearn.sorting.files.answers_file import AnswersFile
 from sulearn.sorting.files.names_file import PileNames
 from sulearn.sorting.files.sharing import Sharing
 from sulearn.sorting.fitting.fit import fit_table
+from sulearn.sorting.fitting.like import named_like
 from sulearn.sorting.fitting.request import Request
 from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.plan import Outlook
@@ -31,6 +32,8 @@ from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME, UNSURE
 from sulearn.tabular.known.collect import KnownOptions, read_known
 from sulearn.tabular.known.piles import label_paths
 from sulearn.tabular.known.record_values import telling_columns
+from sulearn.tabular.model import TableModel
+from sulearn.tabular.model_file import load_model
 from sulearn.tabular.writing.replacing import check_output
 
 File = str | PathLike[str]
@@ -173,10 +176,11 @@ class Sorting:
         found = outlook.evidence, outlook.piles, self.measure(outlook.evidence)
         return Progress(source, list(self.answers.rows), *found, ids)
 
-    def fit(self) -> Fit:
-        """Return the labels, the verdict and the model that ``sulearn fit`` would give."""
+    def fit(self, like: File | TableModel | None = None) -> Fit:
+        """Return the labels, the verdict and the model that ``sulearn fit [--like]`` would give."""
+        old = load_model(like) if isinstance(like, str | PathLike) else like
         self.refresh()
-        return self.fit_to(self.evidence)
+        return named_like(self.fit_to(self.evidence), old) if old else self.fit_to(self.evidence)
 
     def fit_to(self, evidence: Evidence) -> Fit:
         """Fit to the files as they once were. The last result is kept."""

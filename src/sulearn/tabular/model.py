@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from sulearn.arrays import Features, Matrix, Vector
 from sulearn.features.encoding import Encoding
@@ -55,6 +54,8 @@ class TableModel:
         What new items are checked against, for each column in use.
     familiarity : Familiarity or None
         What tells unfamiliar items. A model of format 1 or 2 has none.
+    highest_number : int
+        Of any class in the models that ``--like`` led here from, so that none is used twice.
     """
 
     method: str
@@ -67,22 +68,13 @@ class TableModel:
     habits: ReadOptions
     summaries: dict[str, ColumnSummary]
     familiarity: Familiarity | None = None
+    highest_number: int = 0
 
     @classmethod
     def of(
-        cls,
-        items: Items,
-        *,
-        method: str,
-        encoder: Encoding,
-        scorer: PairModel,
-        classes: ArrayLike,
-        shares: ArrayLike,
-        importances: Mapping[Any, float],
-        offsets: Vector | None = None,
-        familiarity: Familiarity | None = None,
+        cls, items: Items, encoder: Encoding, importances: Mapping[Any, float], **learned: Any
     ) -> Self:
-        """Bundle what was learned from ``items`` with summaries of their columns."""
+        """Bundle what was ``learned`` from ``items`` with summaries of their columns."""
         total = sum(importances.values()) or 1.0
         summaries = {
             name: ColumnSummary.of(
@@ -92,19 +84,8 @@ class TableModel:
             )
             for name in (str(column.name) for column in encoder.columns_)
         }
-        names = np.asarray(classes).tolist()
-        return cls(
-            method=method,
-            id_column=items.id_column,
-            classes=names,
-            shares=np.asarray(shares, float).tolist(),
-            offsets=[0.0] * len(names) if offsets is None else np.asarray(offsets, float).tolist(),
-            encoder=encoder,
-            scorer=scorer,
-            habits=items.options,
-            summaries=summaries,
-            familiarity=familiarity,
-        )
+        learned |= {"id_column": items.id_column, "habits": items.options}
+        return cls(encoder=encoder, summaries=summaries, **learned)
 
     def predict(
         self,
@@ -172,6 +153,16 @@ class TableModel:
         labeller.report(last.source, accept_changes)
         if listed := repeats.listed():
             warnings.warn(f"{last.source} repeats ids: {listed}.", stacklevel=2)
+
+    def judge(self, items: Items, rows: Sequence[int]) -> tuple[Matrix, Vector | None]:
+        """Return the probabilities and unfamiliarity of some items that a later fit has read."""
+        if missing := [quote(name) for name in self.summaries if not items.table.matches(name)]:
+            raise ValueError(
+                f"{items.table.source} lacks columns that the old model needs: {some(missing)}. "
+                "Add them, if only under --ignore, or name the classes with --labels instead."
+            )
+        reader = ValueReader(items.options, self.habits)
+        return _Labeller(self, reader, items.path).judge(items.table.take(np.array(rows)))
 
     def probabilities(self, features: Matrix) -> Matrix:
         """Return the probability of each of ``classes`` for encoded rows."""

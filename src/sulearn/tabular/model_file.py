@@ -11,6 +11,7 @@ versions stay readable with their exact predictions.
   are only for information.
 - ``id_column``, and ``classes``: K names, all integers or all text, in the order of the scores.
 - ``offsets``: what ``--prior`` adds to the scores.
+- ``highest_number``: that of any class in earlier models, above which ``--like`` numbers new ones.
 - ``encoder``: its ``columns`` are those that the model uses, in the order of their features.
 - ``summaries``: what new items are checked against. Each column has its ``unit``, its share of the
   ``importance``, its share of ``gaps``, ``sizes`` (the 0.5, 25, 50, 75 and 99.5% quantiles of the
@@ -59,9 +60,9 @@ absent. The four rows of ``scaling`` are the center, width, gain and offset that
     distance[k] = |z - centres[k]|² - |directions[k]·(z - centres[k])|²
     unfamiliarity = sqrt(min_k distance[k] / reach[k]), or 0 if there are no centres
 
-**Version 3** has no ``order`` and no ``near2_``. Its ``scorer`` is ``linear``, if the odds are
-``weights[:d]·z + weights[d]``, or ``version-1``, or else ``pair``. Then they gain this term, whose
-arrays a model keeps when it is saved again:
+**Version 3** has no ``highest_number``, ``order`` or ``near2_``. Its ``scorer`` is ``linear``, if
+the odds are ``weights[:d]·z + weights[d]``, or ``version-1``, or else ``pair``. Then they gain this
+term, whose arrays a model keeps when it is saved again:
 
     Σ_ij dual_coef[i, j] exp(-gammas[i] |z - landmarks[j]|²)         (k, m, K - 1)
 
@@ -86,6 +87,7 @@ import json
 import re
 import zipfile
 import zlib
+from dataclasses import astuple
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -95,7 +97,8 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from sulearn.features.encoding import Encoding
-from sulearn.features.familiarity import PREFIX, Familiarity
+from sulearn.features.familiarity import Familiarity
+from sulearn.features.scaling import FeatureScaling
 from sulearn.tabular import limits, scorers
 from sulearn.tabular.columns.changes import ColumnSummary
 from sulearn.tabular.model import TableModel
@@ -105,6 +108,8 @@ from sulearn.tabular.writing.replacing import DESCRIPTION, MODEL_FORMAT
 
 VERSION = 4
 
+_FIELDS = ("method", "id_column", "classes", "shares", "offsets", "highest_number", "summaries")
+_FAMILIAR = {"scaling": "fd", "centres": "cd", "directions": "cqd", "reach": "c"}  # their axes
 _HABITS = ("decimal", "date_order", "separator", "missing")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # from the archive
@@ -123,6 +128,7 @@ class _Description(BaseModel, strict=True, allow_inf_nan=False, extra="forbid"):
     classes: list[int] | list[str]
     shares: list[float]
     offsets: list[float]
+    highest_number: int = 0
     encoder: dict[str, Any]
     summaries: dict[str, ColumnSummary]
     decimal: str | None
@@ -139,16 +145,13 @@ def save_model(model: TableModel, path: str | PathLike[str]) -> None:
     """Write a model atomically. The same model gives the same bytes."""
     columns, arrays = model.encoder.to_state()
     arrays |= scorers.to_arrays(model.scorer)
-    arrays |= model.familiarity.to_arrays() if model.familiarity else {}
+    if found := model.familiarity:
+        parts = vars(found) | {"scaling": np.array(astuple(found.scaling))}
+        arrays |= {f"familiar_{name}": array for name, array in parts.items()}
     description = _Description(
         written_by=f"sulearn {version('sulearn')}",
-        method=model.method,
-        id_column=model.id_column,
-        classes=model.classes,
-        shares=model.shares,
-        offsets=model.offsets,
         encoder=columns,
-        summaries=model.summaries,
+        **{name: getattr(model, name) for name in _FIELDS},
         **{name: getattr(model.habits, name) for name in _HABITS},
     )
     with open_output(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
@@ -208,10 +211,10 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[_Description, dict[str, np.
         raise ValueError(f"{unsound[0]!r} holds more than finite numbers")
     if content["version"] <= 3:
         scorers.restate(content.pop("scorer"), arrays)
-    if content["version"] == 3 and f"{PREFIX}axes" in arrays:
-        axes, mean = arrays[f"{PREFIX}axes"], arrays[f"{PREFIX}mean"]
-        arrays[f"{PREFIX}centres"] = arrays[f"{PREFIX}centres"] @ axes.T + mean
-        arrays[f"{PREFIX}directions"] = arrays[f"{PREFIX}directions"] @ axes.T
+    if content["version"] == 3 and "familiar_axes" in arrays:
+        axes, mean = arrays["familiar_axes"], arrays["familiar_mean"]
+        arrays["familiar_centres"] = arrays["familiar_centres"] @ axes.T + mean
+        arrays["familiar_directions"] = arrays["familiar_directions"] @ axes.T
     return _Description.model_validate_json(json.dumps(content)), arrays
 
 
@@ -241,25 +244,23 @@ def _upgrade_version_2(content: dict[str, Any]) -> None:
 
 
 def _build_model(description: _Description, arrays: dict[str, np.ndarray]) -> TableModel:
-    has_centres = any(name.startswith(PREFIX) for name in arrays)
+    encoder, familiarity = Encoding.from_state(description.encoder, arrays), None
+    if any(name.startswith("familiar_") for name in arrays):
+        parts = scorers.checked(arrays, _FAMILIAR, {"f": 4, "d": encoder.n_features_}, "familiar_")
+        if (parts["reach"] <= 0).any():
+            raise ValueError("'familiar_reach' is not positive")
+        familiarity = Familiarity(FeatureScaling(*parts.pop("scaling")), **parts)
     model = TableModel(
-        method=description.method,
-        id_column=description.id_column,
-        classes=list(description.classes),
-        shares=description.shares,
-        offsets=description.offsets,
-        encoder=Encoding.from_state(description.encoder, arrays),
+        encoder=encoder,
         scorer=scorers.from_arrays(arrays),
         habits=ReadOptions(**{name: getattr(description, name) for name in _HABITS}),
-        summaries=description.summaries,
-        familiarity=Familiarity.from_arrays(arrays) if has_centres else None,
+        familiarity=familiarity,
+        **{name: getattr(description, name) for name in _FIELDS},
     )
     kinds = {column.name: column.kind for column in model.encoder.columns_}
     sized = {name for name, summary in model.summaries.items() if summary.sizes}
     if kinds.keys() != model.summaries.keys() or any(kinds[name] != "number" for name in sized):
         raise ValueError("its summaries are not those of its columns")
-    if model.familiarity and model.familiarity.centres.shape[1] != model.encoder.n_features_:
-        raise ValueError(f"the arrays named {PREFIX}... are for other columns")
     trial = model.probabilities(np.zeros((1, model.encoder.n_features_)))
     counts = {len(set(model.classes)), *map(len, (model.classes, model.shares, model.offsets))}
     if counts != {trial.shape[1]}:

@@ -67,13 +67,13 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> PairModel:
     """Undo ``to_arrays``; raise KeyError or ValueError if the arrays don't form a model."""
     n_classes = 1 + arrays["intercept"].size
     lengths = {"k": n_classes, "o": n_classes - 1, "s": 2}
-    scaling = FeatureScaling(**_checked(arrays, _SCALING, lengths))
-    additive, experts = _checked(arrays, _ADDITIVE, lengths), []
+    scaling = FeatureScaling(**checked(arrays, _SCALING, lengths))
+    additive, experts = checked(arrays, _ADDITIVE, lengths), []
     for kind, (_, shapes) in _EXPERTS.items():
         for prefix in (_prefix(kind, number) for number in count(1)):
             if not any(prefix + name in arrays for name in shapes):
                 break
-            experts.append(kind(**_checked(arrays, shapes, dict(lengths), prefix)))
+            experts.append(kind(**checked(arrays, shapes, dict(lengths), prefix)))
     return PairModel(scaling, **additive, experts=tuple(experts))
 
 
@@ -94,7 +94,7 @@ def _prefix(kind: type, number: int) -> str:
     return first if number == 1 else f"{first[:-1]}{number}_"
 
 
-def _checked(
+def checked(
     arrays: Mapping[str, np.ndarray],
     shapes: Mapping[str, str],
     lengths: dict[str, int],

@@ -178,6 +178,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     _add_writing(add)
 
     add = parser.add_argument_group("learning").add_argument
+    add("--like", type=Path, metavar="OLD_MODEL", help="keep this model's names for the classes")
     add("--positive-example", metavar="ID", action="append", default=[],
         help="an item whose class gets label 1; repeat it for more")  # fmt: skip
     add("--prior", type=_share, metavar="SHARE", help="the known share of label 1, such as 0.3")

@@ -19,7 +19,7 @@ from sulearn.sorting.fitting.request import Request
 from sulearn.tabular.known.answers import is_asked_file
 from sulearn.tabular.known.collect import read_known
 from sulearn.tabular.known.piles import label_paths
-from sulearn.tabular.model_file import save_model
+from sulearn.tabular.model_file import load_model, save_model
 from sulearn.tabular.spelling import count
 from sulearn.tabular.writing.output import write_table
 from sulearn.tabular.writing.replacing import Kind, check_output
@@ -43,19 +43,24 @@ def run(arguments: argparse.Namespace) -> None:
         trust=arguments.trust,
     )
     _check_outputs(arguments)
+    old = arguments.like and load_model(arguments.like)
     with _keeping_warnings() as warned:
         collection = Collection(arguments.items, arguments.id, **item_options(arguments))
         files = arguments.pairs, arguments.groups, arguments.labels
         known = read_known(collection.items, *files, known_options(arguments))
         evidence = Evidence.of(known)
         check_trusted(arguments.trust, evidence.rows)
+        if old:  # so that items that it can't read are refused before the long wait
+            old.judge(collection.items, [0])
         say(summary.describe_items(collection.items, collection.encoder))
         say("\n".join([*known.notes, ""]))
 
         # Imported late, so that a fault in the files is reported without waiting for scikit-learn.
         from sulearn.sorting.fitting.fit import fit_table
+        from sulearn.sorting.fitting.like import named_like
 
         fit = fit_table(collection, evidence, request)
+        fit = named_like(fit, old) if old else fit
         for warning in fit.warnings:
             warnings.warn(warning, stacklevel=1)
     save_model(fit.model, arguments.model)
@@ -107,7 +112,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     }
     outputs = {kind: path for kind, path in named.items() if path}
     for kind, path in outputs.items():
-        check_output(path, kind, tables, arguments.overwrite)
+        inputs = tables if kind == "model" else (*tables, arguments.like)
+        check_output(path, kind, inputs, arguments.overwrite)
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
         raise ValueError(
             "Two of --model, --output, --doubts, --report and --summary name one file. Rename one."

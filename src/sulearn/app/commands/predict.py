@@ -47,7 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
         else:
             sizes = some([f"{n:,} with label {name!r}" for name, n in counts.most_common()])
         print(f"Wrote {count(counts.total(), 'row')} to {arguments.output}: {sizes}.")
-        print(_count_unfamiliar(flags) if flags else "Fit again to learn which are unfamiliar.")
+        found = f"Unfamiliar: {count(flags['yes'], 'item')} ({flags['yes'] / counts.total():.0%})."
+        usual = f"Up to {FALSE_ALARMS:.0%} is usual for items like those that were fitted."
+        print(f"{found} {usual}" if flags else "Fit again to learn which are unfamiliar.")
     if flags["yes"] and bdtrc(flags["yes"] - 1, flags.total(), _SHIFTED_SHARE) < _SIGNIFICANCE:
         files = ["OLD_ITEMS", str(arguments.items), "--id", model.id_column, "--pairs", "ANSWERS"]
         warnings.warn(
@@ -56,10 +58,3 @@ def run(arguments: argparse.Namespace) -> None:
             f"file to your last ask command, after the old items: sulearn ask {shlex.join(files)}",
             stacklevel=1,
         )
-
-
-def _count_unfamiliar(flags: Counter) -> str:
-    return (
-        f"Unfamiliar: {count(flags['yes'], 'item')} ({flags['yes'] / flags.total():.0%}). Up to "
-        f"{FALSE_ALARMS:.0%} is usual for items like those that were fitted."
-    )

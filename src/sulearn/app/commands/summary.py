@@ -9,6 +9,7 @@ import numpy as np
 from sulearn.features.columns import Category, Column, Vectors
 from sulearn.features.embedded import Embedded
 from sulearn.features.encoding import Encoding
+from sulearn.sorting.fitting.telling import excerpt, tell_classes
 from sulearn.tabular.columns.items import Items
 from sulearn.tabular.spelling import count, quote, some
 
@@ -38,7 +39,8 @@ def describe_items(items: Items, encoder: Encoding) -> str:
 
 def describe_fit(fit: "Fit", ask_command: str) -> str:
     """Say what was found, how far to trust it, and what it rests on."""
-    rows = [*_describe_classes(fit), *_describe_evidence(fit)]
+    columns = [*fit.items.display_only, *list(fit.diagnosis.importances)[:_MOST_COLUMNS]]
+    rows = [*_describe_classes(fit, columns), *_describe_evidence(fit)]
     leading = list(fit.diagnosis.importances.items())[:_TOP]
     paragraphs = [
         _paragraph(f"Fitted {fit.request.method}.", rows),
@@ -47,27 +49,34 @@ def describe_fit(fit: "Fit", ask_command: str) -> str:
             [(name, f"{change:.3f}") for name, change in leading],
         ),
     ]
+
+    def shown(*positions: int) -> list[_Row]:
+        return [("", text) for row in positions if (text := excerpt(fit.items, row, columns))]
+
+    if fit.changes is not None:
+        changes = sorted(
+            (kind, " -> ".join(some(list(map(repr, side))) for side in sides if side))
+            for kind, *sides in map(dict.values, fit.changes)
+        )
+        heading = "Changed classes:" if changes else "No class is new, split, merged or gone."
+        paragraphs.insert(1, _paragraph(heading, changes))
+    ids = fit.items.index.ids
     if doubtful := fit.diagnosis.doubtful_answers:
-        ids = fit.items.index.ids
-        worst = [
-            (
-                f"{quote(ids[first])} and {quote(ids[second])}",
-                f"called {'alike' if same else 'different'}; wrong with probability {chance:.2f}",
-            )
-            for first, second, same, chance in doubtful[:_TOP]
-        ]
-        heading = f"Pairs to look at again ({len(worst)} of {len(doubtful):,}):"
+        worst = []
+        for first, second, same, chance in doubtful[:_TOP]:
+            said = f"called {'alike' if same else 'different'}; wrong with probability {chance:.2f}"
+            worst.append((f"{quote(ids[first])} and {quote(ids[second])}", said))
+            worst += shown(first, second)
+        heading = f"Pairs to look at again ({len(doubtful[:_TOP])} of {len(doubtful):,}):"
         paragraphs.append(_paragraph(heading, worst))
     if labels := fit.diagnosis.doubtful_labels:
-        worst = [
-            (
-                quote(fit.items.index.ids[row]),
-                f"labelled {quote(str(label))}, but more like {quote(str(suggested))}; wrong with "
-                f"probability {chance:.2f}",
-            )
-            for row, label, suggested, chance in labels[:_TOP]
-        ]
-        heading = f"Labels to look at again ({len(worst)} of {len(labels):,}; see --doubts):"
+        worst = []
+        for row, label, suggested, chance in labels[:_TOP]:
+            said = f"labelled {quote(str(label))}, but more like {quote(str(suggested))}"
+            worst.append((quote(ids[row]), f"{said}; wrong with probability {chance:.2f}"))
+            worst += shown(row)
+        listed = f"{len(labels[:_TOP])} of {len(labels):,}"
+        heading = f"Labels to look at again ({listed}; see --doubts):"
         paragraphs.append(_paragraph(heading, worst))
     return "\n".join([*paragraphs, _describe_verdict(fit, ask_command)])
 
@@ -105,15 +114,18 @@ def _by_kind(rows: Sequence[_Row]) -> list[_Row]:
     return [(count(len(each), "column"), f"{kind} ({some(each)})") for kind, each in names.items()]
 
 
-def _describe_classes(fit: "Fit") -> Iterator[_Row]:
+def _describe_classes(fit: "Fit", columns: list[str]) -> Iterator[_Row]:
     request, sizes = fit.request, fit.sizes
     is_given = request.n_classes or request.two_class_option
     yield "classes", f"{len(sizes)}, {'as given' if is_given else 'as found'}"
     examples = some(list(map(quote, request.positive_examples)))
+    telling = tell_classes(fit.items, fit.chosen, fit.confidence, columns)
     order = np.argsort(-sizes, kind="stable")
     for k in order[:_MOST_CLASSES]:
         whose = f", the class of item {examples}" if examples and fit.classes[k] == 1 else ""
-        yield f"label {fit.classes[k]}", _share(sizes[k], sizes.sum()) + whose + _checked(fit, k)
+        size = _share(sizes[k], sizes.sum()) + whose
+        yield f"label {fit.classes[k]}", f"{size}  {telling.get(k, '')}".rstrip()
+        yield from [("", checked)] if (checked := _checked(fit, k)) else []
     if len(rest := order[_MOST_CLASSES:]):
         yield count(len(rest), "other label"), _share(sizes[rest].sum(), sizes.sum())
 
@@ -123,7 +135,7 @@ def _checked(fit: "Fit", k: int) -> str:
 
     found, name = fit.diagnosis.accuracy, fit.classes[k]
     both = {"precision": found.precision[name], "recall": found.recall[name]} if found else {}
-    return "".join(f"; {measure} {span(ends)}" for measure, ends in both.items() if ends)
+    return "; ".join(f"{measure} {span(ends)}" for measure, ends in both.items() if ends)
 
 
 def _share(size: int, total: int) -> str:
@@ -153,6 +165,6 @@ def _describe_evidence(fit: "Fit") -> Iterator[_Row]:
 
 def _paragraph(heading: str, rows: Sequence[_Row]) -> str:
     names = [name if name.isprintable() else quote(name) for name, _ in rows]
-    width = max(map(len, names))
+    width = max(map(len, names), default=0)
     lines = [f"  {name:{width}}  {text}" for name, (_, text) in zip(names, rows, strict=True)]
     return "\n".join([heading, *lines, ""])

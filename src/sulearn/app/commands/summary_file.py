@@ -32,6 +32,7 @@ def write_summary(fit: Fit, warnings: list[str], ask_command: str, path: Path) -
             }
             for name, size in sorted(zip(fit.classes, sizes, strict=True), key=lambda c: -c[1])
         ],
+        "changes": fit.changes,
         "error_rates": {person.name: person.error_rate for person in fit.people},
         "importances": found.importances,
         "warnings": warnings,

@@ -52,7 +52,7 @@ def fit_table(collection: Collection, evidence: Evidence, request: Request) -> F
         classes=classifier.classes_.tolist(),
         shares=shares.tolist(),
         importances=diagnosis.importances,
-        offsets=offsets,
+        offsets=[0.0] * len(shares) if offsets is None else offsets.tolist(),
         familiarity=classifier.familiarity_,
     )
     people = rate_people(classifier, known, evidence.authors, set_aside, request.trust)

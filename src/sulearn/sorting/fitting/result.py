@@ -37,6 +37,8 @@ class Fit:
         By each item's pairs as well as its columns, but for an SU loss.
     chosen : array of shape (n_items,)
         The place of each item's label in ``classes``. A label that was given is kept.
+    changes : list of dict, or None without ``like``
+        As in ``--summary``: each has a ``kind``, and the ``old`` and ``new`` labels.
     """
 
     request: Request
@@ -50,6 +52,7 @@ class Fit:
     people: list[Person]
     warnings: list[str]
     n_stale_checks: int
+    changes: list[dict[str, Any]] | None = None
 
     @property
     def labels(self) -> pd.DataFrame:

@@ -10,6 +10,10 @@ from sulearn.sorting.fitting.request import Request
 from sulearn.tabular.spelling import quote, some
 
 _SHARED_COLUMNS_NAMED = 3
+MAY_BE_SWAPPED = (
+    "The classes are of much the same size, so labels 1 and -1 may be swapped. Name an item that "
+    "should get label 1 with --positive-example."
+)
 _NO_SIGNAL = (
     "There is no evidence that the columns say anything about the classes, so the labels are a "
     "guess. More pairs or more telling columns may help."
@@ -50,7 +54,4 @@ def _about_names(classifier: PairLikelihoodClassifier, request: Request) -> Iter
     elif classifier.classes_.tolist() == [-1, 1] and (
         abs(classifier.prior_ - 0.5) < NEARLY_BALANCED or request.prior == 0.5
     ):
-        yield (
-            "The classes are of much the same size, so labels 1 and -1 may be swapped. Name an "
-            "item that should get label 1 with --positive-example."
-        )
+        yield MAY_BE_SWAPPED

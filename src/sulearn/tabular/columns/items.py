@@ -71,6 +71,7 @@ class Items:
     display_only: list[str]
     options: ReadOptions
     table: Table
+    path: Path  # from which pictures are sought
 
     def shown(self, positions: Indices) -> pd.DataFrame:
         """Return some rows as the file spells them, in each named column but a mere id."""
@@ -124,7 +125,7 @@ def read_items(
         totals.check(table.take(np.array([end - 1])), index.ids[end - 1])
     prose = [name for name in prose if name in typed.frame]
     habits = reader.habits(table)
-    return Items(id_column, index, *typed, prose, pictures, ignored, shown, habits, table)
+    return Items(id_column, index, *typed, prose, pictures, ignored, shown, habits, table, path)
 
 
 def type_columns(
