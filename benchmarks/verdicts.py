@@ -1,14 +1,13 @@
 """Hold the measured accuracy and the verdict to the truth, over simulated runs of `ask` and `fit`.
 
-    python benchmarks/verdicts.py [TEXTS.npz ...] [--keep FOLDER]
+    python benchmarks/verdicts.py [--seeds 0 1] [--keep FOLDER]
 
-Each .npz adds a set of texts, as their sentence vectors `X` and classes `y`. With --keep, each
-run's answers are saved there, and a second call only fits and scores them again.
+Each development table is sorted by five kinds of person, and judged after 150 and 300 answers.
+With --keep, the answers are saved there, and a second call only fits and scores them again.
 """
 
 import argparse
-import json
-import warnings
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,109 +15,106 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from harness import load_data
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-from sulearn import PairLikelihoodClassifier, Supervision, diagnose
-from sulearn.arrays import Features, Labels
+from sulearn import Sorting
+from sulearn.arrays import Labels
 from sulearn.experiments.settings import derive_seed
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
-from sulearn.questions.suggest import Suggester
-from sulearn.sorting.checks import Asked, Question, suggest_round
+from sulearn.sorting.fitting.result import Fit
 
 TABLES = (
-    *("spambase", "phoneme", "waveform", "vehicle"),
-    *("segment", "optdigits", "pendigits", "letter"),
+    *("spambase", "phoneme", "waveform", "vehicle", "segment"),
+    *("optdigits", "pendigits", "magic", "phishing", "page-blocks"),
 )
-BUDGETS, WRONG = (60, 150, 300, 600), (0, 0.05)
-N_ITEMS, ROUND = 2000, 10
-COMPARED = (150, 300)  # the budgets that are also spent without checks
+CASES = "careful", "slips", "unsure", "added rows", "rare class"
+BUDGETS = 150, 300
+N_ITEMS, ROUND = 1500, 10
+SLIPS, HARD, RARE = 0.05, 0.2, 0.06
 
 
-def draw_items(source: str, rng: np.random.Generator) -> tuple[Features, Labels]:
-    if source in TABLES:
-        data = load_data(source)
-        rows = rng.permutation(len(data.classes))[:N_ITEMS]
-        return data.features[rows], data.classes[rows]
-    with np.load(source) as stored:
-        rows = rng.permutation(len(stored["y"]))[:N_ITEMS]
-        return pd.DataFrame({"text": list(stored["X"][rows])}), stored["y"][rows]
+def draw_items(table: str, case: str, rng: np.random.Generator) -> tuple[pd.DataFrame, Labels]:
+    data = load_data(table)
+    rows = rng.permutation(len(data.classes))
+    if case == "rare class":
+        is_thinned = data.classes[rows] == np.bincount(data.classes).argmin()
+        rows = rows[~is_thinned | (rng.random(len(rows)) < RARE / is_thinned.mean() / 2)]
+    rows = rows[:N_ITEMS]
+    return pd.DataFrame(data.features[rows], rows).add_prefix("x"), data.classes[rows]
 
 
-def as_known(n_items: int, asked: list[Asked]) -> Supervision:
-    pairs, same = [question[:2] for question, _ in asked], [answer for _, answer in asked]
-    return Supervision(n_items).with_answers(pairs, same)
+def find_hard(items: pd.DataFrame, truth: Labels) -> pd.Index:
+    """Return the items that a supervised model is least sure of."""
+    X = scale(items.fillna(0))
+    sureness = LogisticRegression(max_iter=300).fit(X, truth).predict_proba(X).max(axis=1)
+    return items.index[sureness.argsort()[: int(HARD * len(items))]]
 
 
-def only_checks(asked: list[Asked]) -> list[Asked]:
-    return [(question, answer) for question, answer in asked if question.check]
+def simulate(table: str, case: str, seed: int, folder: Path) -> Iterator[tuple[int, Labels, Fit]]:
+    """Yield each budget, the true classes and the fit."""
+    rng = np.random.default_rng(derive_seed("verdicts", table, case, seed))
+    items, truth = draw_items(table, case, rng)
+    classes, hard = (
+        pd.Series(truth, items.index),
+        find_hard(items, truth) if case == "unsure" else (),
+    )
+    # Most of one class, and a few of the others, come in only after the last answer.
+    is_late = (rng.random(len(truth)) < np.where(truth == truth[0], 0.8, 0.1)) & (
+        case == "added rows"
+    )
+    files = [folder / f"{table}-{case}-{seed}-{budget}.csv" for budget in BUDGETS]
+    if not files[-1].exists():
+        sorting = Sorting(items[~is_late])
+        for budget, file in zip(BUDGETS, files, strict=True):
+            while len(sorting.answers.rows) < budget:
+                for first, second in sorting.questions(ROUND):
+                    is_slip = case == "slips" and rng.random() < SLIPS
+                    same = (classes[first] == classes[second]) != is_slip
+                    sorting.answer(first, second, None if first in hard else same)
+            file.write_bytes(sorting.answers.path.read_bytes())
+    for budget, file in zip(BUDGETS, files, strict=True):
+        yield budget, truth, Sorting(items, answers=file).fit()
 
 
-def ask(items: Features, truth: Labels, slips: np.ndarray, checking: bool) -> list[Asked]:
-    """Answer as many questions as there are ``slips``, which mark the answers to get wrong."""
-    suggester, asked = Suggester(items), []
-    while n := min(ROUND, len(slips) - len(asked)):
-        known = as_known(len(truth), asked)
-        if checking:
-            questions = suggest_round(suggester, known, only_checks(asked), n)
-        else:
-            questions = [Question(*pair) for pair in suggester.suggest(known, n).tolist()]
-        for question in questions:
-            same = truth[question.first] == truth[question.second]
-            asked.append((question, bool(same != slips[len(asked)])))
-    return asked
+def judge(truth: Labels, fit: Fit) -> dict:
+    low, high = fit.accuracy or (np.nan, np.nan)
+    guess, true = np.bincount(truth).max() / len(truth), agreement(truth, fit.chosen)
+    return {"guess": guess, "true": true, "low": low, "high": high, "verdict": fit.verdict}
 
 
-def run(source: str, budget: int, wrong: float, checking: bool, folder: Path) -> dict:
-    name = Path(source).stem
-    rng = np.random.default_rng(derive_seed("verdicts", name, budget, wrong))
-    items, truth = draw_items(source, rng)
-    file = folder / f"{name}-{budget}-{wrong}-{checking}.json"
-    if not file.exists():
-        file.write_text(json.dumps(ask(items, truth, rng.random(budget) < wrong, checking)))
-    asked = [(Question(*question), answer) for question, answer in json.loads(file.read_text())]
-    known, checks = (as_known(len(truth), each) for each in (asked, only_checks(asked)))
-    model = PairLikelihoodClassifier(random_state=0).fit(items, known)
-    row = {"set": name, "answers": budget, "wrong": wrong, "true": agreement(truth, model.labels_)}
-    if not checking:
-        return row
-    found = diagnose(model, items, known, checks=checks, refits=0)
-    row |= {"classes": len(set(truth)), "found": len(model.classes_), "verdict": found.verdict}
-    return row | (vars(found.accuracy) if found.accuracy else {}) | {"unasked": found.unasked}
-
-
-def report(runs: pd.DataFrame, unchecked: pd.DataFrame) -> None:
-    print(runs.round(2).to_string(index=False))
+def report(runs: pd.DataFrame) -> None:
     measured = runs.dropna().assign(
         held=lambda r: r["true"].between(r["low"], r["high"]),
         too_high=lambda r: r["true"] < r["low"],
         width=lambda r: r["high"] - r["low"],
     )
-    print(measured.groupby("answers")[["n_checked", "width", "held", "too_high"]].mean().round(2))
-    print(f"The interval held the truth in {measured['held'].sum()} of {len(measured)} runs.")
-    bands = pd.cut(runs["true"], [0, 0.65, 0.8, 0.93, 1])
-    print(pd.crosstab(bands, runs["verdict"]))
-    print("With 300 answers or more:", pd.crosstab(bands[runs["answers"] >= 300], runs["verdict"]))
-    both = runs.merge(unchecked, on=["set", "answers", "wrong"], suffixes=("", " without"))
-    cost = 100 * (both["true without"] - both["true"])
-    print(f"Checks cost {cost.mean():.1f} ± {cost.sem():.1f} points, over {len(cost)} runs.")
+    for by in ("case", "answers"):
+        print(measured.groupby(by, sort=False)[["held", "too_high", "width"]].mean().round(2))
+    print(
+        f"Of {len(measured)} intervals, {measured['held'].mean():.1%} held the truth and "
+        f"{measured['too_high'].mean():.1%} lay above it."
+    )
+    print(pd.crosstab(pd.cut(runs["true"], [0, 0.65, 0.8, 0.93, 1]), runs["verdict"]))
+    matched = runs[runs["true"] <= runs["guess"]]
+    n_good = matched["verdict"].isin(["reliable", "useful"]).sum()
+    print(f"A guess matched the labels in {len(matched)} runs, and {n_good} got a good verdict.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("texts", nargs="*")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore", UserWarning)
     with TemporaryDirectory() as temporary, threadpool_limits(1):
         (folder := arguments.keep or Path(temporary)).mkdir(exist_ok=True)
-        runs, unchecked = (
-            pd.DataFrame(
-                run(*setting, checking, folder)
-                for setting in product([*TABLES, *arguments.texts], budgets, WRONG)
-            )
-            for budgets, checking in ((BUDGETS, True), (COMPARED, False))
-        )
-    report(runs, unchecked)
+        runs = [
+            {"case": case, "answers": budget} | judge(truth, fit)
+            for table, case, seed in product(TABLES, CASES, arguments.seeds)
+            for budget, truth, fit in simulate(table, case, seed, folder)
+        ]
+    report(pd.DataFrame(runs))
 
 
 if __name__ == "__main__":
