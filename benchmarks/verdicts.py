@@ -32,15 +32,15 @@ TABLES = (
 CASES = "careful", "slips", "unsure", "added rows", "rare class"
 BUDGETS = 150, 300
 N_ITEMS, ROUND = 1500, 10
-SLIPS, HARD, RARE = 0.05, 0.2, 0.06
+SLIPS, HARD, RARE = 0.05, 0.2, 0.04
 
 
 def draw_items(table: str, case: str, rng: np.random.Generator) -> tuple[pd.DataFrame, Labels]:
     data = load_data(table)
     rows = rng.permutation(len(data.classes))
     if case == "rare class":
-        is_thinned = data.classes[rows] == np.bincount(data.classes).argmin()
-        rows = rows[~is_thinned | (rng.random(len(rows)) < RARE / is_thinned.mean() / 2)]
+        is_thinned = data.classes[rows] == pd.Series(data.classes).value_counts().idxmin()
+        rows = rows[~is_thinned | (rng.random(len(rows)) < RARE / is_thinned.mean())]
     rows = rows[:N_ITEMS]
     return pd.DataFrame(data.features[rows], rows).add_prefix("x"), data.classes[rows]
 

@@ -78,7 +78,7 @@ class Consultation:
                     raise reply
 
     def _ask(self, pair: Pair) -> tuple[Pair, object]:
-        records = self._items.shown(np.array(pair))[self._shown].to_dict("records")
+        records = self._items.shown(np.array(pair), self._shown).to_dict("records")
         first, second = (
             "\n".join(printable(f"{name}: {text}") for name, text in record.items())
             for record in records

@@ -102,7 +102,8 @@ class Sorting:
         sheet = replace(reading.table, sheet=reading.labels_sheet)
         self.names = PileNames([*others, path], labels, self.items, sheet, reading.skip_unknown)
         learned = {column.name for column in self.collection.encoder.columns_}
-        self.answers.recorded = telling_columns(self.items, [n for n in self.shown if n in learned])
+        recorded = [name for name in self.shown if name in learned and not self._folder]
+        self.answers.recorded = telling_columns(self.items, recorded)
         self.sharing, self.lock = Sharing(path), threading.RLock()
         self._offered: dict[frozenset[int], Row] = {}
         self._outlook: Outlook | None = None

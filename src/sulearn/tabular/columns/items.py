@@ -73,14 +73,16 @@ class Items:
     table: Table
     path: Path  # from which pictures are sought
 
-    def shown(self, positions: Indices) -> pd.DataFrame:
-        """Return some rows as the file spells them, in each named column but a mere id."""
+    def shown(self, positions: Indices, names: Sequence[str] | None = None) -> pd.DataFrame:
+        """Return some rows as the file spells them: these columns, or all named but a mere id."""
         table = self.table.take(np.asarray(positions, dtype=int))
         key = table.position(self.id_column)
         named = [
             j for j, name in enumerate(table.names) if name and (j != key or name in self.pictures)
         ]
-        return table.as_text().iloc[:, named]
+        wanted = named if names is None else list(map(table.position, names))
+        columns = pd.DataFrame({k: table.text(j) for k, j in enumerate(wanted)}, range(len(table)))
+        return columns.set_axis([table.names[j] for j in wanted], axis=1)
 
 
 def read_items(

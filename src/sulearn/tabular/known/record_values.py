@@ -39,7 +39,7 @@ def heading(side: str, name: str) -> str:
 
 def shown_values(items: Items, positions: Indices, names: Sequence[str]) -> pd.DataFrame:
     """Return some records as a sheet has them. A mark of a picture's bytes follows its name."""
-    shown = items.shown(positions)[list(names)]
+    shown = items.shown(positions, names)
     for name in set(names).intersection(items.pictures):
         shown[name] = (shown[name] + " " + _marks(items.frame[name].iloc[positions])).str.strip()
     return shown
