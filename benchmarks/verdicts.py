@@ -80,7 +80,7 @@ def simulate(table: str, case: str, seed: int, folder: Path) -> Iterator[tuple[i
 
 def judge(truth: Labels, fit: Fit) -> dict:
     low, high = fit.accuracy or (np.nan, np.nan)
-    guess, true = np.bincount(truth).max() / len(truth), agreement(truth, fit.chosen)
+    guess, true = np.unique_counts(truth).counts.max() / len(truth), agreement(truth, fit.chosen)
     return {"guess": guess, "true": true, "low": low, "high": high, "verdict": fit.verdict}
 
 
