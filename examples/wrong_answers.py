@@ -14,7 +14,7 @@ same = np.equal(*truth.to_numpy()[pairs.T]) ^ (rng.random(len(pairs)) < 0.1)
 known = Supervision(len(items)).with_answers(pairs, same)
 
 model = PairLikelihoodClassifier(random_state=0).fit(items, known)
-found = diagnose(model, items, known, refits=0)
+found = diagnose(model, items, known)
 caught = sum((truth[a.first] == truth[a.second]) != a.same for a in found.doubtful_answers)
 n_wrong = np.sum(same != np.equal(*truth.to_numpy()[pairs.T]))
 print(f"{n_wrong} answers are wrong. It doubts {len(found.doubtful_answers)}, {caught} rightly.")

@@ -47,11 +47,11 @@ def fit_on(items, truth, labels=None):
     return fit_table(items, Evidence(rows, labels or {}), Request())
 
 
-def measured(low, high, n_checked, unknown=0, maybe_split=0, beats_a_guess=1):
+def measured(low, high, n_checked, unknown=0, maybe_split=0, beats_a_guess=1, halves=()):
     each = defaultdict(lambda: (low, high))
     middle = (low + high) / 2
     return Accuracy(
-        low, high, middle, n_checked, 0, unknown, maybe_split, beats_a_guess, each, each
+        low, high, middle, n_checked, 0, unknown, maybe_split, beats_a_guess, each, each, halves
     )
 
 
@@ -112,7 +112,7 @@ def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
         (measured(0.9, 1, 40), {"has_signal": False}, "reliable"),
         (measured(0.9, 1, 40, beats_a_guess=0.8), {}, "unchecked"),
         (measured(0.75, 0.9, 40, beats_a_guess=0), {}, "rough"),
-        (measured(0.86, 1, 40, maybe_split=0.08), {}, "useful"),
+        (measured(0.86, 1, 40, halves=[("middle", "high")]), {}, "useful"),
         (measured(0.6, 1, 40, unknown=0.3), {}, "unchecked"),
         (measured(0.9, 1, 40), {"disputed": ["Ann", "Bo"]}, "unchecked"),
         (measured(0.9, 1, 40), {"names_in_doubt": ["high"]}, "useful"),

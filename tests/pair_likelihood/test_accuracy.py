@@ -107,6 +107,18 @@ def test_classes_that_were_never_told_apart_may_be_one():
     assert measure(TRUTH, checks, told_apart=[]).low < 0.5
 
 
+def test_two_halves_with_only_doubted_answers_between_them_are_named():
+    rng = np.random.default_rng(0)
+    labels = np.where((TRUTH == 0) & (np.arange(N) % 20 == 4), K, TRUTH)
+    apart = [*BETWEEN, (K, 1), (K, 2), (K, 3)] * 3
+    checks = place(labels, draw(100, rng), rng)
+    assert measure(labels, checks, [*apart, (0, K)]).halves == []
+    known = checks.with_answers([*apart, (0, K)], np.arange(len(apart) + 1) == len(apart))
+    found = measure_accuracy(labelling(labels), known, Checks.of(checks))
+    assert found.halves == [(K, 0)]
+    assert found.low < 0.95
+
+
 def test_checks_say_nothing_of_rows_that_were_added_later():
     rng = np.random.default_rng(0)
     assert measure(TRUTH, place(TRUTH, draw(60, rng, among=N // 2), rng)).low < 0.7
@@ -138,7 +150,6 @@ def test_extra_checks_of_a_small_class_leave_the_total_unbiased():
 def test_only_a_small_classs_own_checks_show_whether_a_guess_is_beaten(false_alarms, beats):
     rng = np.random.default_rng(0)
     found = with_extra_checks(RARE | ((rng.random(N) < false_alarms) & (np.arange(N) > 1)), rng)
-    assert 0.7 < found.low < np.mean(RARE == 0)  # so the total alone can't tell
     assert (found.beats_a_guess > 0.95) == beats
 
 

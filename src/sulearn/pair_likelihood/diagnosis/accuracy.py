@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.pair_likelihood.diagnosis.splits import split_odds
+from sulearn.pair_likelihood.diagnosis.splits import find_splits
 from sulearn.supervision import Supervision
 
 Interval = tuple[float, float]
@@ -23,6 +23,7 @@ UNKNOWN, ANOTHER = -2, -1  # a drawn item's class, if no answer shows it or if i
 _N_DRAWS = 4000
 _JEFFREYS = 0.5
 _USUAL_SLIPS = 0.02
+_SLIVER = 0.02  # of the items
 _LONGEST_GAP = 10  # in draws that should have fallen there
 
 
@@ -89,6 +90,8 @@ class Accuracy:
         The chance that the labels are better than giving every item the commonest class.
     precision, recall : dict
         Each class's 90% interval, or None if no drawn item bears on it.
+    halves : list of pairs
+        Classes with little but doubted answers between them, which may well be one.
     """
 
     low: float
@@ -101,6 +104,7 @@ class Accuracy:
     beats_a_guess: float
     precision: dict[Any, Interval | None]
     recall: dict[Any, Interval | None]
+    halves: list[tuple[Any, Any]]
 
     def __str__(self) -> str:
         n_drawn = self.n_checked + self.n_unknown
@@ -130,13 +134,14 @@ def measure_accuracy(labelling: Labelling, known: Supervision, checks: Checks) -
 
     is_right, is_wrong = truth == given, (truth != given) & ~is_unknown
     # A slip makes a right label look wrong, and answers mend the labels of the items asked about.
-    slips, mended = rng.exponential(_USUAL_SLIPS, _N_DRAWS), _mended(labelling)
+    slips = rng.exponential(_USUAL_SLIPS, _N_DRAWS).clip(max=np.average(is_wrong, weights=weights))
+    mended = _mended(labelling)
     judged, drawn = (
         np.minimum(share(is_right, is_wrong, open_) * (1 + slips) + mended, 1)
         for open_ in (np.zeros_like(is_unknown), is_unknown)
     )
     shares = np.bincount(labelling.classes, minlength=len(labelling.names)) / len(placed)
-    odds = split_odds(labelling.classes, shares, known, checks.answers)
+    odds, joined = find_splits(labelling.classes, shares, known, checks.answers)
     odds = odds * rng.exponential(size=(_N_DRAWS, 1))  # as when one column cuts every class
     whole = drawn * (1 - (rng.random(odds.shape) < odds / (1 + odds)) @ shares)
 
@@ -166,6 +171,7 @@ def measure_accuracy(labelling: Labelling, known: Supervision, checks: Checks) -
         float(np.mean(lead > 0.5)),
         precision,
         recall,
+        [(labelling.names[a], labelling.names[b]) for a, b in joined if shares[a] > _SLIVER],
     )
 
 

@@ -126,7 +126,7 @@ class Diagnosis:
             return "unchecked"
         is_measured = found.n_checked >= FEWEST_CHECKS and not self.unasked
         if found.low >= USEFUL and beats_a_guess and is_measured:
-            is_settled = not self.names_in_doubt and found.maybe_split < WORTH_SAYING
+            is_settled = not (self.names_in_doubt or found.halves)
             return "reliable" if found.low >= RELIABLE and is_settled else "useful"
         at_best = found.low + found.unknown + found.maybe_split
         is_short = at_best < USEFUL or found.beats_a_guess < 1 - SURE

@@ -5,30 +5,32 @@ import numpy as np
 from sulearn.arrays import Indices, Vector
 from sulearn.supervision import Supervision
 
-# The odds that a class is part of a larger one: if it was never told apart from any class, if it
-# is tiny, and otherwise among a few classes. Each "different" between two multiplies them,
-# and two that were more often called the same are one at even odds.
-_UNTOLD, _TINY, _FEW, _PER_ANSWER = 1.0, 1.5, 1.0, 0.15
+_PER_ANSWER = 0.15  # what each "different" between two classes does to the odds that they are one
 
 
-def split_odds(classes: Indices, shares: Vector, known: Supervision, checks: Supervision) -> Vector:
-    """Return the odds that each class is only a part of a larger one, given the answers."""
-    n_classes, order = len(shares), np.argsort(-shares, kind="stable").argsort()
-    if n_classes == 2:  # were they one, the checks would show what else there is
-        return np.zeros(2)
+def find_splits(
+    classes: Indices, shares: Vector, known: Supervision, checks: Supervision
+) -> tuple[Vector, Indices]:
+    """Return the odds that each class is part of a larger one, and the pairs that answers join.
+
+    Those are called the same at least as often as different, and the fit has doubted that.
+    """
+    n_classes, rank = len(shares), np.argsort(-shares, kind="stable").argsort()
     classes, labelled = classes.copy(), np.fromiter(known.labels, np.intp)
-    classes[checks.same[:, 0]] = classes[checks.same[:, 1]]
-    pairs, same = known.answers()
-    is_tied = np.isin(pairs, np.r_[known.links().ravel(), labelled]).all(axis=1)
-    named = np.unique(classes[labelled])
-    votes = np.zeros((n_classes, n_classes))
-    np.add.at(votes, tuple(classes[pairs[is_tied]].T), np.where(same[is_tied], -1, 1))
-    votes += votes.T
-    votes[np.ix_(named, named)] = np.inf
-    np.fill_diagonal(votes, 0)
-    is_larger = order < order[:, None]
-    called_one, votes = np.sum(is_larger & (votes < 0), axis=1), votes.clip(0)
-    still_open = np.sum(is_larger * _PER_ANSWER**votes, axis=1) / order.clip(1)
-    is_tiny = np.clip(1 - shares * n_classes / 0.6, 0, 1)
-    untold = _UNTOLD * _PER_ANSWER ** votes.sum(axis=1)
-    return called_one + still_open * (untold + _TINY * is_tiny + _FEW * still_open / n_classes)
+    classes[checks.same[:, 0]] = classes[checks.same[:, 1]]  # that is where they were put
+    # An item that only its columns put in a class says little about that class.
+    tied = np.r_[known.links().ravel(), labelled]
+    yes, no = counts = np.zeros((2, n_classes, n_classes))
+    for count, pairs in zip(counts, (known.same, known.different), strict=True):
+        np.add.at(count, tuple(classes[pairs[np.isin(pairs, tied).all(axis=1)]].T), 1)
+    counts += counts.mT
+    no[np.ix_(*[np.unique(classes[labelled])] * 2)] += 2  # two names
+    np.fill_diagonal(no, 0)
+
+    # Were two classes of two really one, the checks would show what else there is.
+    is_larger = (rank < rank[:, None]) & (n_classes > 2)
+    joined, apart = is_larger & (yes >= no.clip(1)), (no - yes).clip(0)
+    still_open = np.sum(is_larger * _PER_ANSWER**apart, axis=1) / rank.clip(1)
+    never_told_apart = _PER_ANSWER ** apart.sum(axis=1)
+    odds = joined.sum(axis=1) + still_open * (never_told_apart + still_open / n_classes)
+    return odds, np.argwhere(joined)

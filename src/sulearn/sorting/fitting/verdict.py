@@ -93,8 +93,10 @@ def obstacles(fit: Fit) -> Iterator[str]:
             f"Of the drawn items, {accuracy.n_unknown:,} may be right or wrong: they were answered "
             "unsure, aren't placed yet, or came into the table after the checks."
         )
-    if accuracy.maybe_split >= WORTH_SAYING:
-        yield "Some classes may be one: no answer tells them apart, or answers join them."
+    if halves := [f"{quote(str(a))} and {quote(str(b))}" for a, b in accuracy.halves]:
+        yield f"Some classes may be one, since answers join {some(halves, _NAMED)}."
+    elif accuracy.maybe_split >= WORTH_SAYING:
+        yield "Some classes may be one: few answers tell them apart."
     if accuracy.beats_a_guess < SURE and accuracy.n_checked >= FEWEST_CHECKS:
         yield "The checks don't show that the labels beat giving every item the commonest class."
 
@@ -122,7 +124,7 @@ def next_question(fit: Fit, ask_command: str) -> Step | None:
     if disputed := list(filter(None, fit.diagnosis.disputed)):
         advice = f"If {quote(disputed[-1])}, say, is the one to trust, run this and fit again:"
         return Step(advice, f"{ask_command} {shlex.quote(f'--trust={disputed[-1]}')}")
-    may_be_split = accuracy is not None and accuracy.maybe_split >= WORTH_SAYING
+    may_be_split = accuracy and (accuracy.halves or accuracy.maybe_split >= WORTH_SAYING)
     is_vague = accuracy is None or accuracy.n_checked < ENOUGH_CHECKS
     if accuracy and not may_be_split:
         is_vague |= accuracy.unknown >= WORTH_SAYING or accuracy.beats_a_guess < SURE
