@@ -21,7 +21,8 @@ def test_the_readme_example_prints_what_its_comments_say(capsys):
 
 
 @pytest.mark.parametrize("page", ["baselines", "library"])
-def test_a_pages_examples_run_as_printed(page):
+def test_a_pages_examples_run_as_printed(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     blocks = python_blocks(f"docs/{page}.md")
     assert blocks
     exec("\n".join(blocks), {})
