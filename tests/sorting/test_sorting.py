@@ -165,6 +165,18 @@ def test_a_person_overrules_a_program_that_always_confuses_two_classes():
     assert result.people[0].name == "program"
 
 
+def test_a_program_that_splits_every_class_is_found_out():
+    truth = np.arange(N) % 3
+    sorting = Sorting(items := table(truth).assign(n=range(N)), display_only="n")
+    sorting.ask(
+        program_that_sees(3 * truth + items["x4"].rank().to_numpy() * 3 // (N + 1)), 150, jobs=1
+    )
+    assert agreement(truth, sorting.fit().chosen) < 0.6
+    work(sorting, truth, 60, "Ann")
+    result = sorting.fit()
+    assert result.accuracy[0] <= agreement(truth, result.chosen) > 0.9
+
+
 def test_a_function_sees_only_the_displayed_columns_several_at_a_time():
     items = table(np.arange(40) % 2).assign(secret="s3cret", note="one\n\nSecond:\ntwo")
     sorting, seen, together = (

@@ -5,11 +5,12 @@ about the items nearby are set aside too, however many they are.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.constants import golden
 
 from sulearn.arrays import Indices, Matrix
 from sulearn.features.distances import squared_distances
@@ -17,8 +18,10 @@ from sulearn.features.encoder import FrameEncoder
 from sulearn.features.scaling import FeatureScaling
 from sulearn.pair_likelihood.propagation import components
 from sulearn.sorting.rows import Pair, Row
-from sulearn.tabular.known.answers import SAME, UNSURE
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME
 
+# Wrong "no"s split classes, which no check can show. So some are asked again, to judge them all.
+_N_PROBES, _MOST_WRONG = 8, 0.25
 _MOST_CANDIDATES = 200  # of a group's items, to choose a question from
 
 
@@ -33,15 +36,16 @@ class Audit:
     ) -> None:
         self._rows, self._trust, self._frame, self._encoder = rows, trust, frame, encoder
         self._audited = [row for row in rows if row.is_answer and row.stands_in(trust)]
-        self._own = [row for row in rows if row.is_answer and not row.stands_in(trust)]
+        self._own = [row for row in rows if not row.stands_in(trust)] if self._audited else []
+        self._verdicts = {frozenset(row.pair): row.verdict for row in self._own}
 
     @cached_property
     def overruled(self) -> set[Row]:
-        """The answers whose items' proxies a person has judged the other way."""
-        if not (self._audited and self._own):
+        """The answers whose proxies a person judges otherwise, and any "no" if many are wrong."""
+        if not (own := [row for row in self._own if row.is_answer]):
             return set()
-        kinds, votes = self._join(self._own), Counter[frozenset[int]]()
-        for row in self._own:
+        kinds, votes = self._join(own), Counter[frozenset[int]]()
+        for row in own:
             votes[frozenset(kinds[list(row.pair)])] += 1 if row.verdict == SAME else -1
         proxies = np.arange(len(self._frame))
         for members, points, is_asked in self._groups:
@@ -49,45 +53,61 @@ class Audit:
                 nearest = squared_distances(points, points[is_asked]).argmin(axis=1)
                 proxies[members] = members[is_asked][nearest]
         said = (votes[frozenset(kinds[proxies[list(row.pair)]])] for row in self._audited)
+        probed = Counter(self._again(DIFFERENT).values())
+        are_unsound = probed[SAME] > max(1, _MOST_WRONG * (probed[SAME] + probed[DIFFERENT]))
         return {
             row
             for row, vote in zip(self._audited, said, strict=True)
-            if vote * (1 if row.verdict == SAME else -1) < 0
+            if (vote < 0 if row.verdict == SAME else vote > 0 or are_unsound)
         }
 
     def heeded(self) -> list[Row]:
-        """Return the rows, with the overruled ones as unsure."""
-        return [r._replace(verdict=UNSURE) if r in self.overruled else r for r in self._rows]
+        """Leave out the overruled rows, and what a stand-in was unsure of, so that it is asked."""
+        kept = (
+            r
+            for r in self._rows
+            if r.is_answer or r.verdict == BLANK or not r.stands_in(self._trust)
+        )
+        return [row for row in kept if row not in self.overruled]
 
-    def doubts(self) -> Iterator[Pair]:
-        """Yield "same" answers for a person to give again, one from each group.
+    def probes(self) -> list[Pair]:
+        """Return "different" answers from all through the file, and twice as many if one was wrong."""
+        noes = self._again(DIFFERENT)
+        said, pairs = Counter(noes.values()), list(noes)
+        n_due = _N_PROBES * (1 + (said[SAME] > 0)) - (len(noes) - said[None])
+        spread = (pairs[k] for k in np.argsort(np.arange(1, len(pairs) + 1) * golden % 1))
+        return [pair for pair in spread if noes[pair] is None][: max(n_due, 0)]
+
+    def doubts(self) -> list[Pair]:
+        """Return "same" answers for a person to give again, one from each group.
 
         First comes the item that would bring the most others nearer to a proxy. It is typical of a
         part of its group that nobody has looked at, as a class that was mistaken for another is.
         """
-        closed = {frozenset(row.pair) for row in self._rows if not row.stands_in(self._trust)}
-        links = [r for r in self._audited if r.verdict == SAME and frozenset(r.pair) not in closed]
-        partners, found = {row.first: row.second for row in links}, []
+        partners = dict(pair for pair, again in self._again(SAME).items() if again is None)
+        found = []
         for members, points, is_asked in self._groups:
-            is_partner = np.isin(members, list(partners.values()))
             if len(open_ := np.flatnonzero(np.isin(members, list(partners)))[:_MOST_CANDIDATES]):
-                covered = squared_distances(
-                    points, points[is_asked if is_asked.any() else is_partner]
-                )
-                gains = covered.min(axis=1)[:, None] - squared_distances(points, points[open_])
-                gains = gains.clip(0).sum(axis=0)
+                seen = is_asked if is_asked.any() else np.isin(members, list(partners.values()))
+                before = squared_distances(points, points[seen]).min(axis=1, keepdims=True)
+                gains = (before - squared_distances(points, points[open_])).clip(0).sum(axis=0)
                 found.append((gains.max(), int(members[open_[gains.argmax()]])))
-        return ((item, partners[item]) for _, item in sorted(found, reverse=True))
+        return [(item, partners[item]) for _, item in sorted(found, reverse=True)]
+
+    def _again(self, verdict: int) -> dict[Pair, int | None]:
+        """Return what a person has said, if anything, of each pair that got this verdict."""
+        pairs = (row.pair for row in self._audited if row.verdict == verdict)
+        return {pair: self._verdicts.get(frozenset(pair)) for pair in pairs}
 
     @cached_property
     def _groups(self) -> list[tuple[Indices, Matrix, np.ndarray]]:
-        """Each group's members, their scaled columns, and which a person was asked about."""
+        """Each group's members, their scaled columns, and which a person has answered about."""
         if not len(rows := np.unique([row.pair for row in self._audited]).astype(np.intp)):
             return []
         features, encoder = self._encoder.encode(self._frame.iloc[rows]), self._encoder
         blocks = [encoder.slices_[column.name] for column in encoder.columns_ if column.embedded]
         points = FeatureScaling.fit_by_blocks(features, blocks).transform(features)
-        is_asked = np.isin(rows, [row.pair for row in self._own])
+        is_asked = np.isin(rows, [row.pair for row in self._own if row.is_answer])
         places = pd.Series(rows).groupby(self._join(self._audited)[rows]).indices.values()
         return [(rows[each], points[each], is_asked[each]) for each in places]
 

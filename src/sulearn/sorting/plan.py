@@ -38,7 +38,7 @@ class Outlook:
     def __init__(self, collection: Collection, evidence: Evidence, trust: str | None) -> None:
         self.evidence, self._collection = evidence, collection
         self._audit = collection.audit(evidence, trust)
-        rows = self._audit.heeded()
+        rows, self.probes = self._audit.heeded(), self._audit.probes()
         self._known = evidence._replace(rows=rows).as_supervision(len(collection.ids))
         # The copy has a cache of its own, so that threads don't meet in it.
         self._suggester, self._closed = copy(collection.suggester), open_pairs(rows)
@@ -51,20 +51,20 @@ class Outlook:
     def piles(self) -> list[Pile]:
         return _piles_of(self.progress, self.evidence.labels)
 
-    def pairs(self, n: int, avoid: Sequence[Pair] = (), audits: bool = True) -> list[Pair]:
+    def pairs(self, n: int, avoid: Sequence[Pair] = ()) -> list[Pair]:
         """Return the most telling pairs. Every other one audits a stand-in, while any is left."""
-        again = list(islice(self._audit.doubts(), (n + 1) // 2)) if audits else []
+        again = _in_turn(self.probes, self._audit.doubts())[: (n + 1) // 2]
         chosen = self._suggester.suggest(
             self._known, n - len(again), [*self._closed, *avoid, *again]
         )
-        return [(a, b) for a, b in filter(None, chain(*zip_longest(again, chosen.tolist())))]
+        return _in_turn(again, [(a, b) for a, b in chosen.tolist()])
 
     def items(self, n: int) -> list[int]:
         """Return the items whose piles would tell the most, likewise."""
-        again = [item for item, _ in islice(self._audit.doubts(), n // 2)]
+        again = [item for item, _ in self._audit.doubts()[: n // 2]]
         skipped = [first for first, _ in open_pairs(self.evidence.rows)]
         chosen = self._suggester.suggest_items(self._known, n - len(again), skipped).tolist()
-        return [item for item in chain(*zip_longest(again, chosen)) if item is not None]
+        return _in_turn(again, chosen)
 
     def draws(self) -> Iterator[int]:
         label, shares = partial(self._suggester.label, self._known), self.progress.shares
@@ -88,8 +88,12 @@ class Outlook:
         if n_drawn is None:
             pairs = self.pairs(n - len(questions), [row.pair for row in questions])
         else:
-            pairs = open_comparisons(members, closed)
+            pairs = self.probes + open_comparisons(members, closed)
         return [*questions, *(Row(*pair, BLANK) for pair in pairs)][:n]
+
+
+def _in_turn(some: list, others: list) -> list:
+    return [each for each in chain(*zip_longest(some, others)) if each is not None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -159,7 +159,7 @@ class Sorting:
             list[Pair](),
             max(_ROUND, jobs),
         )
-        while pairs := self.outlook().pairs(min(size, questions - done), failed, audits=False):
+        while pairs := self._unaudited().pairs(min(size, questions - done), failed):
             failed += pairs
             for pair, verdict in consultation.replies(pairs):
                 failed.remove(pair)
@@ -248,6 +248,11 @@ class Sorting:
             self.names.apply(reverse.names)
             raise
         return reverse
+
+    def _unaudited(self) -> Outlook:
+        """A program is asked as if every answer stood, or it would get its own questions again."""
+        rows = [row._replace(how="") if row.is_by_program else row for row in self.evidence.rows]
+        return Outlook(self.collection, self.evidence._replace(rows=rows), None)
 
     def _with_lots(self, rows: Sequence[Row]) -> list[Row]:
         drawn, recorded = {row.first for row in checks_in(self.evidence.rows)}, []
