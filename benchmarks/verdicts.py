@@ -2,7 +2,7 @@
 
     python benchmarks/verdicts.py [--seeds 0 1] [--keep FOLDER]
 
-Each development table is sorted by five kinds of person, and judged after 150 and 300 answers.
+Each development table is sorted in six cases, and judged after 150 and 300 answers.
 With --keep, the answers are saved there, and a second call only fits and scores them again.
 """
 
@@ -29,7 +29,7 @@ TABLES = (
     *("spambase", "phoneme", "waveform", "vehicle", "segment"),
     *("optdigits", "pendigits", "magic", "phishing", "page-blocks"),
 )
-CASES = "careful", "slips", "unsure", "added rows", "rare class"
+CASES = "careful", "slips", "unsure", "added rows", "rare class", "noise"
 BUDGETS = 150, 300
 N_ITEMS, ROUND = 1500, 10
 SLIPS, HARD, RARE = 0.05, 0.2, 0.04
@@ -42,6 +42,8 @@ def draw_items(table: str, case: str, rng: np.random.Generator) -> tuple[pd.Data
         is_thinned = data.classes[rows] == pd.Series(data.classes).value_counts().idxmin()
         rows = rows[~is_thinned | (rng.random(len(rows)) < RARE / is_thinned.mean())]
     rows = rows[:N_ITEMS]
+    if case == "noise":  # one class is common, and the columns say nothing about it
+        return pd.DataFrame(data.features[rows]).add_prefix("x"), rng.binomial(1, 0.15, len(rows))
     return pd.DataFrame(data.features[rows], rows).add_prefix("x"), data.classes[rows]
 
 

@@ -160,7 +160,9 @@ def test_a_class_that_is_mostly_missed_has_a_low_recall():
     assert found.recall[1][0] < 0.3 < found.recall[1][1] < 0.6 < found.precision[1][0]
 
 
-@pytest.mark.parametrize(("accuracy", "disputed"), [(1, []), (0.6, ["Ann", "rule"])])
+@pytest.mark.parametrize(
+    ("accuracy", "disputed"), [(1, []), (0.6, ["rule", "Ann"]), (0.85, ["rule", "Ann"])]
+)
 def test_two_stories_are_told_from_chance(accuracy, disputed):
     rng = np.random.default_rng(0)
     labels, (many, few) = labels_of(accuracy, rng), np.split(draw(65, rng), [55])

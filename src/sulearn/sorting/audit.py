@@ -71,7 +71,7 @@ class Audit:
         return [row for row in kept if row not in self.overruled]
 
     def probes(self) -> list[Pair]:
-        """Return "different" answers from all through the file, and twice as many if one was wrong."""
+        """Return some "no"s from all through the file, and as many again if one was wrong."""
         noes = self._again(DIFFERENT)
         said, pairs = Counter(noes.values()), list(noes)
         n_due = _N_PROBES * (1 + (said[SAME] > 0)) - (len(noes) - said[None])

@@ -84,7 +84,8 @@ def obstacles(fit: Fit) -> Iterator[str]:
         one, other = (quote(name) if name else "someone with no name" for name in found.disputed)
         yield (
             f"The checks of {one} and of {other} tell different stories, so they may mean "
-            "different classes. If one of them is right, name that one in --trust."
+            "different classes. More checks by each would tell. If one is right, name that one in "
+            "--trust."
         )
     if accuracy is None or found.verdict == "reliable":
         return
