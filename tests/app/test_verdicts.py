@@ -200,3 +200,40 @@ def test_no_batch_from_the_same_source_has_shifted(sulearn, rng):
     outcome = sulearn(predict)
     assert "Unfamiliar: 1 item" in outcome.out
     assert outcome.err == ""
+
+
+def test_wrong_labels_are_kept_doubted_listed_and_held_against_their_author(fit, rng):
+    truth = rng.integers(4, size=N)
+    write_items(rng, truth, gap=5)
+    who, is_wrong = np.resize(["Ann", "Bo"], 300), np.arange(300) % 20 == 1
+    given = pd.DataFrame({"who": who, "kind": np.array(list("abcd"))[(truth[:300] + is_wrong) % 4]})
+    given.add_prefix("r", axis=0).to_csv("given.csv", index_label="id")
+    for _ in range(2):  # its own files may be replaced
+        summary = fit("--labels given.csv --doubts doubts.csv")
+    labels, doubts = pd.read_csv("labels.csv")[:300], pd.read_csv("doubts.csv")
+    assert labels["label"].tolist() == given["kind"].tolist()
+    assert (
+        labels["confidence"][is_wrong].max() < 0.2 < 0.97 < labels["confidence"][~is_wrong].mean()
+    )
+    assert doubts.columns.tolist() == ["id", "label", "suggested", "chance_wrong"]
+    assert set(doubts["id"][:15]) == set(labels["id"][is_wrong])
+    assert doubts["suggested"][:15].tolist() == [
+        "abcd"[truth[int(i[1:])]] for i in doubts["id"][:15]
+    ]
+    assert len(doubts) < 20
+    assert summary["error_rates"] == pytest.approx({"Bo": 0.1, "Ann": 0}, abs=0.02)
+
+
+def test_checks_of_0_3_count_only_while_their_table_is_unchanged(fit, rng):
+    truth = rng.integers(3, size=N)
+    write_items(rng, truth)
+    members = np.unique(truth, return_index=True)[1]
+    drawn = np.random.default_rng(19_937).permutation(N)[:40]
+    pairs = np.array([(i, j) for i in drawn for j in members if i != j])
+    exact = [f"#r{i} #r{j}" for i, j in pairs]
+    write_pairs(pairs, same=np.equal(*truth[pairs.T]), check="yes", **{"exact ids": exact})
+    assert fit()["verdict"] == "reliable"
+    pd.read_csv("items.csv")[::-1].to_csv("items.csv", index=False)
+    found = fit()
+    assert (found["verdict"], found["accuracy"]) == ("unchecked", None)
+    assert "40 older checks can't count" in found["said"]

@@ -53,6 +53,10 @@ def blend_learners(
     judged, trust = predictable(beliefs), min(1, _FEW_PER_CLASS * beliefs.shape[1] / len(beliefs))
     # A few facts can't show that the other rows help, but they are then most of what there is.
     least = trust * (trust > 0.05) * np.equal(list(fits), "neighbours")
+    # A guess leans on each label itself, so wrong ones would pass for classes that overlap.
+    if (is_labelled := np.isin(np.arange(len(beliefs)), facts.labelled[:, 0]) & judged).any():
+        doubted = infer(facts, softmax(scores.mean(axis=0)).T, errors, beliefs).beliefs
+        beliefs = np.where(is_labelled[:, None], doubted, beliefs)
     # The first weights follow the guess. Each round of EM moves them towards the facts.
     for least_gain in (0, 0, _WORTH_KEEPING * judged.sum()):
         weights, bias = _weigh_fewest(scores[:, :, judged], beliefs[judged].T, least, least_gain)

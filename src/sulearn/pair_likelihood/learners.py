@@ -77,9 +77,13 @@ class Learners:
             in_chunks(lambda part: basis.additive(self._items.scaled(part)) * scales, self._rows)
         )
         (weights, left_out), shares = ridge.fit(beliefs), beliefs.mean(axis=0) + 1e-6
-        slopes, bias, own = _discriminant(left_out - shares, beliefs, shares)
+        slopes, bias = _discriminant(scores := left_out - shares, beliefs, shares)
         line = Line((scales * weights.T).T @ slopes, bias - ridge.mean @ weights @ slopes)
-        return Learned((left_out - shares) @ slopes + bias - own, lambda: line)
+        # The discriminant must not see a row's own belief either.
+        for is_held in np.arange(len(scores)) % 10 == np.arange(10)[:, None]:
+            slopes, bias = _discriminant(scores[~is_held], beliefs[~is_held], shares)
+            left_out[is_held] = scores[is_held] @ slopes + bias
+        return Learned(left_out, lambda: line)
 
     def trees(self) -> Learned:
         rows = self._items.scaled(self._rows)
@@ -151,19 +155,18 @@ class Learners:
         return Learned(log_score(left_out), lambda: near)
 
 
-def _discriminant(scores: Matrix, beliefs: Matrix, shares: Vector) -> tuple[Matrix, ...]:
+def _discriminant(scores: Matrix, beliefs: Matrix, shares: Vector) -> tuple[Matrix, Vector]:
     """Return the map from centered scores to log-odds, under which no class can mask another.
 
-    With few rows to a class it tends to the scores themselves. Also return what each row's
-    log-odds owe to its being part of its class's mean.
+    With few rows to a class it tends to the scores themselves.
     """
     (n_rows, n_classes), sums = scores.shape, beliefs.T @ scores
+    sizes = beliefs.sum(axis=0) + 1e-6
     sums *= sums.trace() > 0  # leaving a row out counts against its class, which is no signal
     usual = sums.trace() / n_rows * (np.eye(n_classes) - shares)
-    means = (sums + n_classes * usual) / (sizes := n_rows * shares + n_classes)[:, None]
-    within = (scores.T @ scores - sums.T / (n_rows * shares) @ sums) / n_rows
+    means = (sums + n_classes * usual) / (sizes[:, None] + n_classes)
+    within = (scores.T @ scores - sums.T / sizes @ sums) / n_rows
     shrinkage = 0.02 + n_classes**2 / n_rows
     within += shrinkage * (within.trace() / n_classes + 1e-3) * np.eye(n_classes)
-    root = np.linalg.cholesky(precision := np.linalg.inv(within / (1 + shrinkage)))
-    own = squared_distances(scores @ root, means @ root) * ((1 - beliefs / sizes) ** -2 - 1) / 2
-    return precision @ means.T, np.log(shares) - np.vecdot(means @ precision, means) / 2, own
+    slopes = np.linalg.solve(within / (1 + shrinkage), means.T)
+    return slopes, np.log(shares) - np.vecdot(means, slopes.T) / 2
