@@ -160,6 +160,15 @@ def test_a_class_that_is_mostly_missed_has_a_low_recall():
     assert found.recall[1][0] < 0.3 < found.recall[1][1] < 0.6 < found.precision[1][0]
 
 
+def test_a_class_with_no_check_of_its_own_is_not_condemned_by_one_miss():
+    rng = np.random.default_rng(0)
+    labels, drawn = TRUTH.copy(), np.r_[4 * draw(30, rng, among=N // 4), 1001]
+    labels[1001] = 0
+    found = measure(labels, place(labels, drawn, rng))
+    assert found.precision[1] is None
+    assert found.recall[1][1] > 0.9
+
+
 @pytest.mark.parametrize(
     ("accuracy", "disputed"), [(1, []), (0.6, ["rule", "Ann"]), (0.85, ["rule", "Ann"])]
 )

@@ -89,6 +89,7 @@ def count_new_piles(piles: Sequence[Pile], evidence: Evidence) -> int:
     acts = [row for row in acts_in(evidence.rows) if row.is_answer]
     cut = -_n_recent(len(acts))
     earlier, recent = ({i for row in part for i in row.pair} for part in (acts[:cut], acts[cut:]))
+    earlier.update(before_recent(evidence).labels)
     return sum(earlier.isdisjoint(p.members) and not recent.isdisjoint(p.members) for p in piles)
 
 

@@ -1,6 +1,7 @@
 """The one object behind asking: the items, their answers, the next questions and the fit."""
 
 import threading
+import warnings
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sulearn.errors import UnusableDataError
-from sulearn.features.progress import log_share
+from sulearn.features.progress import log_share, showing_progress
 from sulearn.pair_likelihood.diagnosis.report import FEWEST_CHECKS
 from sulearn.sorting.acts import Edit
 from sulearn.sorting.answerer import INSTRUCTION, Answerer, Consultation, count_done
@@ -114,6 +115,8 @@ class Sorting:
 
         The file's unanswered rows come first. Nothing is written until you answer.
         """
+        if n < 0:
+            raise ValueError(f"n is the number of questions: a whole number from 0, not {n!r}.")
         with self.editing():
             rows = [row for row in self.answers.rows if row.verdict == BLANK][:n]
             rows += self.outlook().round(n - len(rows), n if checks_only else None)
@@ -137,6 +140,7 @@ class Sorting:
             row = old or self._offered.pop(frozenset((a, b)), Row(a, b, BLANK))
             self.apply(Edit([(old, row._replace(verdict=verdict, who=who or row.who))]))
 
+    @showing_progress()
     def ask(
         self,
         answerer: Answerer,
@@ -151,14 +155,9 @@ class Sorting:
         returns True or False, or words that begin with yes or no, and anything else is unsure.
         Five errors in a row raise the last. The same call then finishes what is left.
         """
-        consultation = Consultation(
-            answerer, self.items, self.shown, instruction or INSTRUCTION, jobs
-        )
-        done, failed, size = (
-            count_done(self.answers.rows, questions),
-            list[Pair](),
-            max(_ROUND, jobs),
-        )
+        instruction, size = instruction or INSTRUCTION, max(_ROUND, jobs)
+        consultation = Consultation(answerer, self.items, self.shown, instruction, jobs)
+        done, failed = count_done(self.answers.rows, questions), list[Pair]()
         while pairs := self._unaudited().pairs(min(size, questions - done), failed):
             failed += pairs
             for pair, verdict in consultation.replies(pairs):
@@ -181,7 +180,10 @@ class Sorting:
         """Return the labels, the verdict and the model that ``sulearn fit [--like]`` would give."""
         old = load_model(like) if isinstance(like, str | PathLike) else like
         self.refresh()
-        return named_like(self.fit_to(self.evidence), old) if old else self.fit_to(self.evidence)
+        fit = self.fit_to(self.evidence)
+        for warning in fit.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return named_like(fit, old) if old else fit
 
     def fit_to(self, evidence: Evidence) -> Fit:
         """Fit to the files as they once were. The last result is kept."""

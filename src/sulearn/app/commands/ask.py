@@ -70,9 +70,8 @@ def _ask_person(sorting: Sorting, arguments: argparse.Namespace) -> None:
 
 def _ask_program(sorting: Sorting, arguments: argparse.Namespace) -> None:
     answerer, n_before = partial(run_command, arguments.answerer), len(sorting.answers.rows)
-    with showing_progress():
-        jobs = arguments.jobs or JOBS
-        sorting.ask(answerer, arguments.questions, arguments.instruction, jobs, arguments.who)
+    jobs = arguments.jobs or JOBS
+    sorting.ask(answerer, arguments.questions, arguments.instruction, jobs, arguments.who)
     verdicts = [row.verdict for row in sorting.answers.rows[n_before:]]
     n_unsure = verdicts.count(UNSURE)
     print(

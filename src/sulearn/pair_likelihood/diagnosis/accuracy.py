@@ -126,10 +126,9 @@ def measure_accuracy(labelling: Labelling, known: Supervision, checks: Checks) -
     luck = rng.beta(_JEFFREYS, _JEFFREYS, _N_DRAWS)
 
     def share(hits: np.ndarray, misses: np.ndarray, open_: np.ndarray) -> Vector:
-        if not (among := hits | misses | open_).any():
-            return np.zeros(_N_DRAWS)
+        among = hits | misses | open_
         right, wrong, either = (masses[:, marks].sum(axis=1) for marks in (hits, misses, open_))
-        for_, against = prior * weights[among].mean()
+        for_, against = prior * (weights[among].mean() if among.any() else 1)
         return (right + luck * either + for_) / (right + wrong + either + for_ + against)
 
     is_right, is_wrong = truth == given, (truth != given) & ~is_unknown

@@ -104,6 +104,4 @@ class Fit:
     def __repr__(self) -> str:
         sorted_into = f"{len(self.chosen):,} items in {len(self.classes)} classes: {self.verdict}."
         accuracy = self.diagnosis.accuracy
-        return "\n".join(
-            [sorted_into, *[f"The accuracy is {accuracy}."] * bool(accuracy), *self.warnings]
-        )
+        return "\n".join([sorted_into, *[f"The accuracy is {accuracy}."] * bool(accuracy)])

@@ -24,6 +24,7 @@ HEADLINES: dict[Verdict, str] = {
 }
 
 _WEAK = 0.7  # a class's precision or recall, at the most
+_CHECKS_A_CLASS = 4
 _NAMED = 3
 
 
@@ -104,7 +105,9 @@ def obstacles(fit: Fit) -> Iterator[str]:
 
 def weak_classes(fit: Fit) -> Iterator[str]:
     """Yield a sentence on each class that the checks show to be often wrong, or often missed."""
-    if accuracy := fit.diagnosis.accuracy:
+    accuracy = fit.diagnosis.accuracy
+    # Among many classes with a check or two each, some would look weak by chance.
+    if accuracy and accuracy.n_checked >= _CHECKS_A_CLASS * len(fit.classes):
         for name in fit.classes:
             label = f"label {quote(name) if isinstance(name, str) else name}"
             if (found := accuracy.precision[name]) and found[1] < _WEAK:
