@@ -1,5 +1,7 @@
 """The entry point: run one command, and turn any mistake into one line."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -17,6 +19,7 @@ from sulearn.errors import FitError
 from sulearn.features.progress import erase_progress, showing_progress
 
 _SIGNALLED = 128  # a shell adds the signal's number to this
+_OBJECTS_A_COLLECTION = 20_000
 
 
 class _Stopped(BaseException):
@@ -25,6 +28,11 @@ class _Stopped(BaseException):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run ``sulearn`` with ``argv``, by default the process's arguments; return its exit status."""
+    if argv is None:  # the process is ours
+        # Seeking garbage among the libraries' objects, as they load and again at the end, would
+        # take a third of a short command.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A column's name may be in any script; and a line that can't be written must fail at once.

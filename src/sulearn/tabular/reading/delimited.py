@@ -14,7 +14,6 @@ from statistics import mode
 from typing import IO, Any
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +27,7 @@ from sulearn.tabular.reading.table import Table
 
 BLOCK_CHARACTERS = 8_000_000
 
+_SEPARATORS = ",;\t|"
 _SAMPLE = 60_000  # characters, to find the separator
 _SAMPLE_LINES = 60
 _LONGEST_CELL = 1_000_000
@@ -104,10 +104,15 @@ def _filled_lines(text: str) -> list[str]:
 
 
 def _find_separator(text: str, path: Path, options: ReadOptions) -> str:
-    sample = "\n".join(_filled_lines(text[:_SAMPLE])[:_SAMPLE_LINES])
+    sample = "\n".join(lines := _filled_lines(text[:_SAMPLE])[:_SAMPLE_LINES])
+    marks = [mark for mark in _SEPARATORS if mark in sample]
+    if len(marks) == 1 and all(marks[0] in line for line in lines):
+        return marks[0]
+    import clevercsv  # slow to import
+
     # Only " quotes a cell here. The detector would try these marks too, and give up on a tie.
     sample = re.sub(r"['~\\]", "x", sample)
-    dialect = clevercsv.Detector().detect(sample, delimiters=",;\t|")
+    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
     if dialect is None or not dialect.delimiter:
         raise ValueError(
             f"{path} doesn't split into columns at commas, semicolons, tabs or bars. "
