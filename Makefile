@@ -51,12 +51,12 @@ $(INSTALLED): requirements.lock pyproject.toml
 # EXPERIMENT=NAME records that one alone, and then redraws the report, which covers them all.
 record: $(INSTALLED)
 	$(SNAKEMAKE) $(EXPERIMENT)
-	$(VENV_PYTHON) -m sulearn.reporting.record $(EXPERIMENT)
+	$(VENV_PYTHON) scripts/record.py $(EXPERIMENT)
 ifneq ($(EXPERIMENT),)
 	$(SNAKEMAKE) results/redrawn/report.html
 	cp results/redrawn/report.html results/reference/report.html
 endif
-	$(VENV_PYTHON) -m sulearn.reporting manual
+	$(VENV_PYTHON) scripts/manual_results.py
 
 lock:
 	uv pip compile --quiet --universal --no-header --python-version 3.11 --extra dev --extra slurm pyproject.toml --output-file requirements.lock

@@ -5,14 +5,12 @@ import shutil
 import pandas as pd
 import pytest
 from made_up_results import REPOSITORY, like_cc18, like_images, like_texts, results_of, store
-
-from sulearn.reporting.__main__ import main
-from sulearn.reporting.manual import outdated_pages
+from manual_results import main, outdated_pages
 
 
 def test_the_pages_have_the_records_results():
     stale = [path.name for path in outdated_pages(REPOSITORY)]
-    assert not stale, "Run `python -m sulearn.reporting manual`."
+    assert not stale, "Run `python scripts/manual_results.py`."
 
 
 @pytest.fixture
@@ -24,7 +22,7 @@ def checkout(tmp_path):
         shutil.copy(REPOSITORY / page, tmp_path / page)
     for results in (like_cc18(6), like_images(), like_texts()):
         store(results, tmp_path / "results/reference")
-    main(["manual", str(tmp_path)])
+    main(tmp_path)
     return tmp_path
 
 

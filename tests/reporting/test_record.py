@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from made_up_results import REPOSITORY, like_cc18, like_the_paper, results_of, sample, store
+from record import record
 
 from sulearn.reporting.__main__ import main
 from sulearn.reporting.compare import differences
-from sulearn.reporting.record import record
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.build import build_tables
 from sulearn.reporting.tables.markdown import to_markdown

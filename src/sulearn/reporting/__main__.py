@@ -9,7 +9,6 @@ from sulearn.atomic import write_text
 from sulearn.reporting.compare import differences
 from sulearn.reporting.demo_summary import demo_summary
 from sulearn.reporting.draw import draw
-from sulearn.reporting.manual import outdated_pages
 from sulearn.reporting.report import load_runs, render_report
 from sulearn.reporting.results import Results
 
@@ -56,10 +55,6 @@ def _parser() -> argparse.ArgumentParser:
     command.set_defaults(run=_compare)
     command.add_argument("results", type=Path)
     command.add_argument("reference", type=Path)
-
-    command = commands.add_parser("manual", help="write the record's tables into the manual")
-    command.set_defaults(run=_manual)
-    command.add_argument("checkout", type=Path, nargs="?", default=Path())
     return parser
 
 
@@ -77,12 +72,6 @@ def _report(arguments: argparse.Namespace) -> None:
 
 def _compare(arguments: argparse.Namespace) -> None:
     print("\n".join(differences(arguments.results, arguments.reference)))
-
-
-def _manual(arguments: argparse.Namespace) -> None:
-    for path, text in outdated_pages(arguments.checkout).items():
-        write_text(path, text)
-        print(f"Rewrote the results in {path}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sulearn.atomic import write_text
 from sulearn.reporting import wording
 from sulearn.reporting.claims.verdicts import MEANINGS, NOT_RUN
 from sulearn.reporting.leaderboard import Leaderboard, leaderboards
@@ -203,3 +204,13 @@ _KINDS: dict[str, Callable[..., str]] = {
     "tally": _tally,
     "verdicts": _verdicts,
 }
+
+
+def main(checkout: Path) -> None:
+    for path, text in outdated_pages(checkout).items():
+        write_text(path, text)
+        print(f"Rewrote the results in {path}")
+
+
+if __name__ == "__main__":
+    main(Path(__file__).parents[1])
