@@ -33,6 +33,14 @@ def squared_distances(rows: Features, others: Features) -> Matrix:
     return np.maximum(distances, 0, out=distances)
 
 
+def gaussian_kernel(rows: Matrix, others: Matrix, gamma: float) -> Matrix:
+    """Return exp(-gamma d²). The norms ride in one product, which spares passes over its result."""
+    left = np.column_stack([rows, squared_norms(rows), np.ones_like(rows[:, 0])])
+    right = np.column_stack([-2 * others, np.ones_like(others[:, 0]), squared_norms(others)])
+    exponents = left @ (-gamma * right.T)
+    return np.exp(exponents, out=exponents)
+
+
 def nearest(rows: Matrix, others: Matrix, count: int) -> Indices:
     """Return the positions of each row's ``count`` nearest others, in no order."""
     rows, others = rows.astype(np.float32, copy=False), others.astype(np.float32, copy=False)

@@ -11,7 +11,7 @@ from scipy.special import softmax
 from sklearn.base import clone
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.features.distances import bend, flat_range, in_chunks, squared_distances
+from sulearn.features import distances
 from sulearn.pair_likelihood.basis import NO_COLUMN, Basis, landmarks_among
 from sulearn.pair_likelihood.clusters import POWER
 from sulearn.pair_likelihood.forest import grow_forest
@@ -74,7 +74,9 @@ class Learners:
         is_straight = basis.blocks[: basis.n_additive] != "curves"
         scales = self._relevance[columns] * (columns != NO_COLUMN) if curved else is_straight
         ridge = Ridge(
-            in_chunks(lambda part: basis.additive(self._items.scaled(part)) * scales, self._rows)
+            distances.in_chunks(
+                lambda part: basis.additive(self._items.scaled(part)) * scales, self._rows
+            )
         )
         (weights, left_out), shares = ridge.fit(beliefs), beliefs.mean(axis=0) + 1e-6
         slopes, bias = _discriminant(scores := left_out - shares, beliefs, shares)
@@ -130,27 +132,28 @@ class Learners:
     def _kernel(self, axes: Matrix, most_centres: int) -> Learned:
         """Kernel ridge regression on centres that are no one's row, the narrower the more rows."""
         others = np.setdiff1d(self._items.geometry.pool[: 2 * _FEWEST_CENTRES], self._rows)
-        straight = in_chunks(
+        straight = distances.in_chunks(
             lambda part: self._items.scaled(part) @ axes, np.r_[self._rows, others]
         )
         origin, size = straight.mean(axis=0), np.sqrt(straight.var(axis=0).sum()) + 1e-9
         straight = (straight - origin) / size
-        points = bend(straight, flat := flat_range(straight))
+        points = distances.bend(straight, flat := distances.flat_range(straight))
         count = int(np.clip(len(self._rows) / 2.5, _FEWEST_CENTRES, most_centres))
         centres = landmarks_among(points, count, self._rng)
         rank = int(min(_REACH / len(centres), 0.5) * len(points))
-        reach = np.median(np.partition(squared_distances(points[:200], points), rank)[:, rank])
-        gamma = np.float32(1 / max(reach, points.var(axis=0).sum() / 8, 1e-9))
-
-        def kernel(rows: Matrix) -> Matrix:
-            return np.exp(-gamma * squared_distances(rows, centres))
-
+        reach = np.median(
+            np.partition(distances.squared_distances(points[:200], points), rank)[:, rank]
+        )
+        gamma = float(1 / max(reach, points.var(axis=0).sum() / 8, 1e-9))
+        kernel = partial(distances.gaussian_kernel, others=centres, gamma=gamma)
         to_features = whitening(kernel(centres))
-        ridge = Ridge(in_chunks(lambda part: kernel(part) @ to_features, points[: len(self._rows)]))
+        ridge = Ridge(
+            distances.in_chunks(lambda part: kernel(part) @ to_features, points[: len(self._rows)])
+        )
         weights, left_out = ridge.fit(self._beliefs)
         coef, shares = to_features @ weights, self._beliefs.mean(axis=0) - ridge.mean @ weights
         near = NearScores(
-            axes / size, origin / size, flat, float(gamma), centres.astype(float), coef, shares
+            axes / size, origin / size, flat, gamma, centres.astype(float), coef, shares
         )
         return Learned(log_score(left_out), lambda: near)
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from sulearn.arrays import Features, Indices, Matrix, Vector
-from sulearn.features.distances import bend, squared_distances
+from sulearn.features.distances import bend, gaussian_kernel
 from sulearn.features.scaling import FeatureScaling
 
 _CHUNK_ROWS = 512
@@ -41,7 +41,7 @@ class NearScores:
 
     def __call__(self, rows: Matrix, n_classes: int) -> Matrix:
         points = bend(rows @ self.axes - self.origin, self.flat)
-        kernel = np.exp(-self.gamma * squared_distances(points, self.centres))
+        kernel = gaussian_kernel(points, self.centres, self.gamma)
         return self.weight * log_score(kernel @ self.coef + self.shares)
 
 
