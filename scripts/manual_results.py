@@ -18,7 +18,7 @@ from sulearn.reporting.results import BUYS_LABELS, Results
 from sulearn.reporting.tables import leads
 from sulearn.reporting.tables.build import build_tables, with_display_names
 from sulearn.reporting.tables.comparison import mean_gap
-from sulearn.reporting.tables.markdown import untitled
+from sulearn.reporting.tables.markdown import to_markdown
 from sulearn.reporting.tables.table import Row, Table
 
 BLOCK = re.compile(r"(<!-- record: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -59,7 +59,7 @@ def _filled(page: str, record: _Record) -> str:
 
 
 def _markdown(header: Row, rows: list[Row], *notes: str) -> str:
-    return untitled(Table("", "", header, {"": rows}, list(notes)))
+    return to_markdown([Table("", "", header, {"": rows}, list(notes))])
 
 
 def _source(record: _Record, name: str, file: str) -> str:
@@ -74,8 +74,8 @@ def _leads(record: _Record, name: str) -> str:
         raise ValueError(f"The record's {name} has no peer to measure a lead over.")
     boards = list(leaderboards(run, run.metrics[0]).values())
     # The pages say once what an interval means.
-    notes = [note for note in table.notes if note != leads.describe_intervals(boards)]
-    text = untitled(replace(table, notes=[" ".join(notes)]))
+    notes = [note for note in table.notes if note != wording.note("intervals", boards)]
+    text = to_markdown([replace(table, title="", notes=[" ".join(notes)])])
     return text.removesuffix("\n") + _source(record, name, "ranks")
 
 
@@ -98,7 +98,7 @@ def _headline(record: _Record, name: str) -> str:
     header += ["Lead (95% interval)", "Significant", "With labels instead"]
     filled = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     header, *rows = map(list, zip(*filled, strict=True))
-    text = _markdown(header, rows, *leads.run_notes(boards))
+    text = _markdown(header, rows, *wording.run_notes(run, run.metrics[0]))
     return text + _source(record, name, "ranks")
 
 
@@ -126,7 +126,7 @@ def _figure(record: _Record, name: str, kind: str = "results") -> str:
 def _scores(record: _Record, name: str) -> str:
     run = record.runs[name]
     table = with_display_names(build_tables(run, "table")[0], run)
-    text = untitled(replace(table, notes=[" ".join(table.notes)]))
+    text = to_markdown([replace(table, title="", notes=[" ".join(table.notes)])])
     return text.removesuffix("\n") + _source(record, name, "table")
 
 
@@ -150,9 +150,9 @@ def _means(record: _Record, name: str, *methods: str) -> str:
     ]
     boards = list(leaderboards(run, metrics[0]).values())
     notes = [
-        leads.describe_means(boards),
-        wording.mark_note(run, methods),
-        *leads.run_notes(boards),
+        wording.note("means", boards),
+        wording.note("marks", run, methods),
+        *wording.run_notes(run, run.metrics[0]),
     ]
     header = ["", *(run.scales[metric].title for metric in metrics)]
     text = _markdown(header, rows, " ".join(filter(None, notes)))

@@ -168,6 +168,7 @@ def test_balanced_accuracy_stands_beside_an_accuracy_near_a_guess(accuracy, n_ro
 def test_no_reporting_code_names_the_default_subject():
     files = [
         *REPOSITORY.glob("src/sulearn/reporting/**/*.py"),
+        *REPOSITORY.glob("src/sulearn/reporting/templates/*"),
         *REPOSITORY.glob("workflow/report/*"),
     ]
     assert len(files) > 30

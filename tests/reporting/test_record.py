@@ -46,8 +46,7 @@ def test_format_1_is_redrawn_and_reported(tmp_path):
     assert "| **90." in (tmp_path / "table.md").read_text()
     assert "Pair likelihood &" in (tmp_path / "table.tex").read_text()
 
-    template = REPOSITORY / "workflow/report/report.html.j2"
-    options = ["--figures", tmp_path, "--template", template, "--published", PUBLISHED]
+    options = ["--figures", tmp_path, "--published", PUBLISHED]
     folders = [FORMAT_1 / "theory", FORMAT_1 / "benchmark"]
     run("report", tmp_path / "r.html", *folders, *options, "--text", tmp_path / "summary.txt")
     page = (tmp_path / "r.html").read_text()
@@ -62,8 +61,7 @@ def test_a_users_names_stay_text_in_the_report(tmp_path):
     folder = store(results_of(cells, layout="answers", labels={"mine": "<script>"}), tmp_path)
     for name in ("sweep.png", "sweep-ranks.png"):
         (tmp_path / name).touch()
-    template = REPOSITORY / "workflow/report/report.html.j2"
-    options = ["--figures", tmp_path, "--template", template, "--published", PUBLISHED]
+    options = ["--figures", tmp_path, "--published", PUBLISHED]
     run("report", tmp_path / "r.html", folder, *options)
     page = (tmp_path / "r.html").read_text()
     assert "60.5 &lt;script&gt;" in page
@@ -74,8 +72,7 @@ def test_the_report_opens_with_the_paper_and_then_cc18(tmp_path):
     runs = [results_of([("a", "m", ["skip"])]), like_cc18(5), like_the_paper("figure5")]
     for name in ("cc18.png", "cc18-ranks.png", "figure5.png"):  # a run without scores has none
         (tmp_path / name).touch()
-    template = REPOSITORY / "workflow/report/report.html.j2"
-    options = ["--figures", tmp_path, "--template", template, "--published", PUBLISHED]
+    options = ["--figures", tmp_path, "--published", PUBLISHED]
     run("report", tmp_path / "r.html", *(store(each, tmp_path) for each in runs), *options)
     page = (tmp_path / "r.html").read_text()
     places = [page.index(f'id="{name}"') for name in ("paper", "figure5", "cc18", "sweep")]

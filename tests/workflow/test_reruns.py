@@ -53,9 +53,10 @@ def test_an_edit_refits_the_methods_that_use_it(project):
         assert fitted(project.run("tiny", "--dry-run")) == {("su-squared", "alpha", "0-3")}
 
 
-def test_editing_a_plot_or_touching_the_data_refits_nothing(project):
+@pytest.mark.parametrize("file", ["figures/canvas.py", "templates/notes.j2"])
+def test_editing_a_plot_or_touching_the_data_refits_nothing(project, file):
     (project.folder / "copies/alpha.arff").touch()
-    with edited(project.home / "src/sulearn/reporting/figures/canvas.py"):
+    with edited(project.home / "src/sulearn/reporting" / file):
         plan = project.run("tiny", "--dry-run")
     assert "Drawing the tables and figures of tiny" in plan
     assert not fitted(plan)

@@ -8,7 +8,7 @@ from functools import cache
 import yaml
 
 from sulearn.experiments.closing import closing_lines
-from sulearn.experiments.planning.code_digest import code_digest, file_checksum
+from sulearn.experiments.planning.code_digest import code_digest, digest, file_checksum, find_source
 from sulearn.experiments.planning.config import ConfigError, check_config
 from sulearn.experiments.planning.fits import Fits
 from sulearn.experiments.planning.plan import narrowed, plan_experiments

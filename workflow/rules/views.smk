@@ -10,7 +10,8 @@ CAPTION = "../report/figure.rst"
 
 
 def drawing_code(wildcards):
-    return code_digest("sulearn.reporting.__main__")
+    templates = sorted(find_source("sulearn.reporting").parent.glob("templates/*.j2"))
+    return digest(code_digest("sulearn.reporting.__main__"), *map(file_checksum, templates))
 
 
 def for_report(files):
@@ -56,7 +57,6 @@ rule write_report:
     input:
         results=for_report(results),
         figures=for_report(figures),
-        template=HOME / "workflow/report/report.html.j2",
     output:
         page="results/{tree}{scope}report.html",
     log:
@@ -71,7 +71,7 @@ rule write_report:
         "Writing {output.page}"
     shell:
         "{PYTHON} -m sulearn.reporting report {output.page} {params.folders:q}"
-        " --figures figures/{wildcards.tree} --template {input.template:q}"
+        " --figures figures/{wildcards.tree}"
         " --published {HOME:q}/config/published {params.options} > {log} 2>&1"
 
 
@@ -82,7 +82,7 @@ use rule write_report as write_demo_report with:
     wildcard_constraints:
         scope="demo-",
     params:
-        options=lambda w, output: ["--demo", "--text", output.text],
+        options=lambda w, output: ["--text", output.text],
 
 
 use rule write_report as write_experiment_report with:

@@ -5,18 +5,15 @@ import gc
 import sys
 from pathlib import Path
 
-from sulearn.atomic import write_text
 from sulearn.reporting.compare import differences
-from sulearn.reporting.demo_summary import demo_summary
 from sulearn.reporting.draw import draw
-from sulearn.reporting.report import load_runs, render_report
-from sulearn.reporting.results import Results
+from sulearn.reporting.report import write_report
 
 
 def main(argv: list[str] | None = None) -> None:
-    arguments = _parser().parse_args(argv)
+    arguments = vars(_parser().parse_args(argv))
     try:
-        arguments.run(arguments)
+        arguments.pop("run")(**arguments)
     except (OSError, ValueError) as error:
         sys.exit(f"error: {error}")
 
@@ -26,7 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     command = commands.add_parser("draw", help="write an experiment's summary, tables or figures")
-    command.set_defaults(run=_draw)
+    command.set_defaults(run=draw)
     command.add_argument("folder", type=Path, help="holds provenance.json and the scores")
     command.add_argument(
         "outputs",
@@ -40,38 +37,20 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     command = commands.add_parser("report", help="put experiments on one page")
-    command.set_defaults(run=_report)
+    command.set_defaults(run=write_report)
     command.add_argument("page", type=Path)
     command.add_argument("folders", type=Path, nargs="*")
     command.add_argument("--figures", type=Path, required=True, help="the folder of PNG files")
-    command.add_argument("--template", type=Path, required=True)
     command.add_argument(
         "--published", type=Path, required=True, help="the published numbers' folder"
     )
-    command.add_argument("--demo", action="store_true", help="say that these are the demo's")
     command.add_argument("--text", type=Path, help="also write the lines that the demo ends with")
 
     command = commands.add_parser("compare", help="list how a run differs from a record")
-    command.set_defaults(run=_compare)
+    command.set_defaults(run=lambda **folders: print(*differences(**folders), sep="\n"))
     command.add_argument("results", type=Path)
     command.add_argument("reference", type=Path)
     return parser
-
-
-def _draw(arguments: argparse.Namespace) -> None:
-    draw(Results.load(arguments.folder, arguments.published), arguments.outputs)
-
-
-def _report(arguments: argparse.Namespace) -> None:
-    runs = load_runs(arguments.folders, arguments.published)
-    page = render_report(runs, arguments.figures, arguments.template, arguments.demo)
-    write_text(arguments.page, page)
-    if arguments.text:
-        write_text(arguments.text, demo_summary(runs.values(), arguments.figures, arguments.page))
-
-
-def _compare(arguments: argparse.Namespace) -> None:
-    print("\n".join(differences(arguments.results, arguments.reference)))
 
 
 if __name__ == "__main__":

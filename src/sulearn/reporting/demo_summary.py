@@ -32,6 +32,6 @@ def _scores(run: Results, metric: str) -> list[str]:
     shown = dict.fromkeys([*filter(run.is_subject, table.index), *SHOWN])
     table = table.loc[[name for name in shown if name in table.index] or table.index]
     return [
-        f"{run.scales[metric].title}, with standard errors. {wording.mark_note(run, table.index)}",
+        f"{run.scales[metric].title}, with standard errors. {wording.note('marks', run, table.index)}",
         table.rename(index=run.label).rename_axis(index=None, columns=None).to_string(),
     ]

@@ -19,7 +19,8 @@ from sulearn.reporting.tables.markdown import to_markdown
 from sulearn.reporting.tables.table import Table
 
 
-def draw(results: Results, outputs: Iterable[Path]) -> None:
+def draw(folder: Path, outputs: Iterable[Path], published: Path | None) -> None:
+    results = Results.load(folder, published)
     figures, tables = defaultdict(list), cache(partial(build_tables, results))
     for path in outputs:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sulearn.experiments.names import GIVEN_CLASSES, RELATIVES
-from sulearn.reporting.metrics import BALANCED, Metric
+from sulearn.reporting.metrics import BALANCED, SWAPPED, Metric
 from sulearn.reporting.results import Results
 from sulearn.reporting.uncertainty import DIGITS, LEVEL, holm, mean_interval, signed_rank_p
 
@@ -67,6 +67,10 @@ class Leaderboard:
     def set_means(self) -> pd.DataFrame:
         """A row a data set, and NaN where a method has no score."""
         return self.scores.groupby("dataset", sort=False).mean().round(DIGITS)
+
+    @property
+    def is_uneven(self) -> bool:
+        return bool(self.scores.isna().any(axis=None))
 
     @cached_property
     def means(self) -> pd.Series:
@@ -145,6 +149,12 @@ class Leaderboard:
                 runs.append(runs[-1][differing[-1] + 1 :])
             runs[-1].append(name)
         return [run for run in runs if len(run) > 1]
+
+    @property
+    def swapped(self) -> "Leaderboard | None":
+        """Beside accuracy, the board on which two classes' names may be swapped."""
+        is_due = self.metric == "accuracy"
+        return leaderboards(self.results, SWAPPED).get(self.setting) if is_due else None
 
     @cached_property
     def balanced(self) -> "Leaderboard | None":

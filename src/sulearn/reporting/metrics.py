@@ -18,10 +18,6 @@ class Metric:
         # A difference keeps its sign when it rounds to zero, or an interval's end would mislead.
         return f"{value:{sign or 'z'}.{self.digits}f}"
 
-    @property
-    def direction(self) -> str:
-        return "Higher is better." if self.sign > 0 else "Lower is better."
-
 
 SWAPPED = "matched_accuracy"
 BALANCED = "balanced_accuracy"

@@ -10,11 +10,6 @@ from sulearn.reporting.stored import with_all_settings
 TRIALS = {"table4": 20, "figure4": 100, "figure5": 50}  # in Bao, Niu and Sugiyama
 SQUARED, HINGE, INFERRED_HINGE = "su-squared", "su-double-hinge", "su-double-hinge-as-published"
 BASELINES = ("kmeans", "itml", "seraph", "3smic", "dimc", "imsat")
-IMAGES_SOURCE = (
-    "Published: Table 1 of Zhang and Chen (NeurIPS 2025), not rerun here. Its figures are means of "
-    "5 trials without standard errors, from 60,000 training images, with the number of classes "
-    "given. VanillaDCC there is MCL here."
-)
 
 
 def read_published(path: Path) -> pd.DataFrame:

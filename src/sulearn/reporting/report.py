@@ -6,23 +6,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
+from sulearn.atomic import write_text
 from sulearn.experiments.names import DISCLOSURES
 from sulearn.experiments.provenance import merged_versions
 from sulearn.experiments.settings import DEMO_PREFIX
 from sulearn.reporting import wording
 from sulearn.reporting.claims import experiments, theorems
 from sulearn.reporting.claims.verdicts import MEANINGS, NOT_RUN, Verdict, judge
+from sulearn.reporting.demo_summary import demo_summary
 from sulearn.reporting.layouts import figure_names, table_names
 from sulearn.reporting.published import TRIALS
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.build import build_tables, with_display_names
 from sulearn.reporting.tables.leads import contested
-from sulearn.reporting.tables.table import Bold
+from sulearn.reporting.templating import TEMPLATES
 
-PAPER = ("table4", "figure4", "figure5", "theory")
-FIRST = (*PAPER, "cc18", "images", "texts")  # the rest keep their order
+FIRST = ("table4", "figure4", "figure5", "theory", "cc18", "images", "texts")
 
 
 def load_runs(folders: Iterable[Path], published: Path) -> dict[str, Results]:
@@ -41,28 +40,31 @@ def tally(verdicts: list[Verdict]) -> dict[str, int]:
     return {verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]}
 
 
-def render_report(runs: dict[str, Results], figures: Path, template: Path, demo: bool) -> str:
+def write_report(
+    page: Path, folders: list[Path], figures: Path, published: Path, text: Path | None
+) -> None:
+    """With ``text``, also write the lines that the demo ends with."""
+    runs = load_runs(folders, published)
     verdicts = judge_paper(runs)
-    judged = [each for each in verdicts if each.verdict != NOT_RUN]
     data = {name: facts for run in runs.values() for name, facts in run.provenance["data"].items()}
-    sections = [_section(run, figures) for run in runs.values()]
-    sections.sort(key=lambda each: FIRST.index(each["key"]) if each["key"] in FIRST else len(FIRST))
     methods = {name for run in runs.values() for name in run.experiment.get("methods", [])}
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    return environment.from_string(template.read_text(encoding="utf-8")).render(
-        demo=demo,
-        verdicts=judged,
+    content = TEMPLATES.get_template("report.html.j2").render(
+        demo=all(name.startswith(DEMO_PREFIX) for name in runs),
+        verdicts=[each for each in verdicts if each.verdict != NOT_RUN],
         tally=tally(verdicts),
         meanings=MEANINGS,
-        rules=list(dict.fromkeys(verdict.claim.rule for verdict in judged)),
-        caveats=_caveats(runs, data),
         disclosures=sorted({DISCLOSURES[name] for name in methods & DISCLOSURES.keys()}),
-        paper=[section for section in sections if section["key"] in PAPER],
-        beyond=[section for section in sections if section["key"] not in PAPER],
-        data=dict(sorted(data.items())),
+        runs=sorted((_section(run, figures) for run in runs.values()), key=_place),
+        data=data,
         versions=merged_versions(run.provenance["versions"] for run in runs.values()),
     )
+    write_text(page, content)
+    if text:
+        write_text(text, demo_summary(runs.values(), figures, page))
+
+
+def _place(section: dict[str, Any]) -> int:
+    return FIRST.index(section["key"]) if section["key"] in FIRST else len(FIRST)
 
 
 def _section(run: Results, figures: Path) -> dict[str, Any]:
@@ -77,6 +79,9 @@ def _section(run: Results, figures: Path) -> dict[str, Any]:
     return {
         **run.provenance,
         "key": name.removeprefix(DEMO_PREFIX),
+        "papers_trials": TRIALS.get(name),
+        "partial_note": wording.note("partial", run),
+        "borrowed_note": wording.note("borrowed", run),
         "tables": [with_display_names(table, run) for table in tables],
         "images": {
             stem: b64encode((figures / f"{stem}.png").read_bytes()).decode()
@@ -84,21 +89,3 @@ def _section(run: Results, figures: Path) -> dict[str, Any]:
             if (contested(run) if stem == f"{name}-ranks" else run.has_figure)
         },
     }
-
-
-def _caveats(runs: dict[str, Results], data: dict[str, dict[str, Any]]) -> list[str]:
-    caveats = []
-    for name, run in runs.items():
-        fewer = name in TRIALS and run.experiment["trials"] < TRIALS[name]
-        trials = f"Fewer trials than the paper's {TRIALS[name]}." if fewer else ""
-        borrowed = wording.borrowed_note(run)
-        if text := " ".join(filter(None, [wording.partial_note(run), trials, borrowed])):
-            caveats.append(f"{name}: {text}")
-    resized = [
-        f"{name} ({facts['rows']:,} rows of {facts['rows_at_source']:,})"
-        for name, facts in data.items()
-        if facts["rows_at_source"] not in (None, facts["rows"] + facts["rows_without_class"])
-    ]
-    if resized:
-        caveats.append(f"These data sets are not the size of their source: {', '.join(resized)}.")
-    return caveats + [facts["warning"] for facts in data.values() if "warning" in facts]

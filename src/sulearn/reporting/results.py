@@ -142,6 +142,12 @@ class Results:
             "dataset", key=lambda names: names.map(self.datasets.index), kind="stable"
         )
 
+    @cached_property
+    def fewer_trials(self) -> pd.Series:
+        """The number of trials of each method that has fewer than the experiment."""
+        each = self.summary.groupby("method")["trials"].max()
+        return each[each.between(1, self.experiment["trials"] - 1)]
+
     def cells(self, metric: str, settings: Collection[int] | None = None) -> pd.DataFrame:
         cells = self.summary[self.summary["metric"] == metric]
         return cells if settings is None else cells[cells["setting"].isin(settings)]

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sulearn.experiments.settings import own_columns
-from sulearn.reporting.metrics import PRIOR_BIAS, PRIOR_ERROR, SWAPPED, Metric
+from sulearn.reporting.leaderboard import FEWEST_DATASETS, NEAR_A_GUESS
+from sulearn.reporting.metrics import Metric
 from sulearn.reporting.results import MARKS, Results
 from sulearn.reporting.sweeps import varied_columns
+from sulearn.reporting.templating import TEMPLATES
 from sulearn.tabular.spelling import count, some
 
 
@@ -37,14 +39,6 @@ SETTING_WORDS = {
     "wrong_different": _Words(
         "Wrong among different-class pairs", "{percent:g}% of different-class pairs wrong"
     ),
-}
-_MARK_NOTES = {
-    MARKS["labels"]: "sees true labels",
-    MARKS["some labels"]: "gets a true label in place of each pair or answer",
-    MARKS["prior"]: "is given the true prior",
-    MARKS["classes"]: "is given the number of classes",
-    MARKS["random pairs"]: "is given random pairs in place of chosen questions",
-    MARKS["borrowed"]: "has scores from the committed record",
 }
 
 
@@ -83,59 +77,21 @@ def setting_titles(settings: pd.DataFrame) -> dict[int, str]:
     return {index: name or describe_setting(settings.loc[index]) for index, name in names.items()}
 
 
-def describe_run(results: Results, metric: str) -> str:
-    """Say what all the cells of a metric share."""
-    experiment, settings = results.experiment, results.settings
-    fixed = {**settings.iloc[0], **dict.fromkeys(varied_columns(settings))}
-    run = f"{_trials(results)}, seed {experiment['seed']}"
-    sentences = [f"{'; '.join(filter(None, [run, describe_setting(fixed)]))}."]
-    if metric not in (PRIOR_ERROR, PRIOR_BIAS):
-        if settings["n_items"].any():
-            sentences.append("Predicted classes are matched one to one with the true ones.")
-        elif experiment["flip_labels"] or metric == SWAPPED:
-            sentences.append("The two classes' names are swapped where that scores higher.")
-        else:
-            but = ", except at π = 0.5" * bool((settings["prior"] == 0.5).any())
-            sentences.append(f"Finding the classes but swapping their names counts as wrong{but}.")
-    if experiment.get("test_rows", {}).get("in_place"):
-        sentences.append("The items themselves are scored.")
-    for name in map(results.display, results.run_once):
-        sentences.append(f"{name} is shown no answers, so one run of it stands at every setting.")
-    return " ".join(sentences)
+def shared_setting(settings: pd.DataFrame) -> str:
+    """Name what all the settings have in common."""
+    return describe_setting({**settings.iloc[0], **dict.fromkeys(varied_columns(settings))})
 
 
-def _trials(results: Results) -> str:
-    """The experiment's trials, and the methods that have fewer."""
-    most = results.experiment["trials"]
-    each = results.summary.groupby("method")["trials"].max()
-    fewer = [f"{n} for {results.display(name)}" for name, n in each.items() if 0 < n < most]
-    return count(most, "trial") + (f" ({', '.join(fewer)})" if fewer else "")
+def note(name: str, *facts: Any) -> str:
+    """One of the paragraphs in templates/notes.j2. It is empty where it has nothing to say."""
+    notes = TEMPLATES.get_template("notes.j2", globals=_FOR_NOTES).module
+    return " ".join(getattr(notes, name)(*facts).split())
 
 
-def partial_note(results: Results) -> str:
-    shortfalls = results.experiment["partial"]
-    return f"Partial run: {', '.join(shortfalls)}." if shortfalls else ""
-
-
-def borrowed_note(results: Results) -> str:
-    if not results.borrowed:
-        return ""
-    loan, mark = results.provenance["borrowed"], MARKS["borrowed"]
-    lent = list(results.borrowed)
-    where = "every data set" if lent == results.datasets and len(lent) > 1 else ", ".join(lent)
-    names = ", ".join(map(results.title, loan["changed"]))
-    changed = f" These use code or libraries that have changed since: {names}."
-    return (
-        f"On {where}, the methods marked {mark} were not fitted in this run. Their scores and "
-        f"times are the record's, made by sulearn {', '.join(loan['versions']['sulearn'])} from "
-        f"the same data and splits.{changed if loan['changed'] else ''}"
-    )
-
-
-def mark_note(results: Results, methods: Iterable[str]) -> str:
-    used = "".join(map(results.marks, methods))
-    notes = [f"{mark} {note}" for mark, note in _MARK_NOTES.items() if mark in used]
-    return f"{'; '.join(notes)}." if notes else ""
+def run_notes(results: Results, metric: str) -> list[str]:
+    """What a reader of a leaderboard must know of failed trials and partial runs."""
+    totals = results.cells(metric).groupby("method")[["failed", "trials"]].sum()
+    return [note("failures", results, totals), note("borrowed", results), note("partial", results)]
 
 
 def cell_notes(results: Results, cells: pd.DataFrame) -> list[str]:
@@ -149,11 +105,11 @@ def cell_notes(results: Results, cells: pd.DataFrame) -> list[str]:
     ]
     failures = [f"{c.method} on {c.dataset}: {_brief(c.reason)}" for c in failed.itertuples()]
     return [
-        mark_note(results, set(cells["method"])),
+        note("marks", results, set(cells["method"])),
         f"Skipped: {some(skips, separator='; ')}." if skips else "",
         f"Failed: {some(failures, separator='; ')}." if failures else "",
-        borrowed_note(results),
-        partial_note(results),
+        note("borrowed", results),
+        note("partial", results),
     ]
 
 
@@ -168,3 +124,7 @@ def format_cell(cell: Mapping[str, Any], metric: Metric) -> str:
 
 def _brief(reason: str) -> str:
     return shorten(reason, 160, placeholder=" ...").rstrip(".")
+
+
+_FOR_NOTES = {"count": count, "shared_setting": shared_setting, "MARKS": MARKS}
+_FOR_NOTES |= {"FEWEST_DATASETS": FEWEST_DATASETS, "NEAR_A_GUESS": NEAR_A_GUESS}

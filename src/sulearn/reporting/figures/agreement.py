@@ -3,7 +3,6 @@
 from sulearn.reporting import wording
 from sulearn.reporting.figures import canvas
 from sulearn.reporting.figures.canvas import PALE, Page, Style
-from sulearn.reporting.metrics import METRICS
 from sulearn.reporting.published import BASELINES, HINGE, INFERRED_HINGE, SQUARED
 from sulearn.reporting.results import Results
 
@@ -33,8 +32,5 @@ def draw(results: Results, metric: str) -> Page | None:
         panel.set(title=title, xlim=span, ylim=span, xlabel="Published")
     axes[0].set_ylabel("Ours")
     canvas.add_legend(figure, {results.display(name): look for name, look in looks.items()})
-    caption = (
-        f"{METRICS[metric].title} on each data set. A point on the line agrees with the paper. "
-        f"Ours are means of {wording.describe_run(results, metric)}"
-    )
+    caption = wording.note("agreement", results, metric)
     return Page(figure, [caption, *wording.cell_notes(results, cells)])

@@ -20,9 +20,7 @@ from sulearn.reporting.figures.charts import (
     each_dataset,
 )
 from sulearn.reporting.metrics import PRIOR_BIAS
-from sulearn.reporting.published import IMAGES_SOURCE
 from sulearn.reporting.results import Results
-from sulearn.reporting.tables.scores import BIAS_NOTE
 
 MOST_COLUMNS, MOST_TICKS, MOST_COLOURS = 4, 4, 7
 GUESS, PUBLISHED, OTHERS = "Guessing the largest class", "Published", "Other methods"
@@ -72,17 +70,12 @@ def draw(results: Results, metrics: list[str], by_dataset: bool) -> Page | None:
     }
     canvas.add_legend(figure, looks | {name: _GUIDES[name] for name in used if used[name]})
     cells = pd.concat(map(results.cells, metrics))
-    lone = f"{results.display(cells['method'].iloc[0])}. " * (cells["method"].nunique() == 1)
-    over = "" if by_dataset else f" over {wording.count(sets, 'data set')}"
-    caption = (
-        f"{lone}Means{over}, with a band of one standard error across trials. "
-        f"{wording.describe_run(results, metrics[0])}"
-    )
     notes = [
-        BIAS_NOTE * any(c.metric == results.scales[PRIOR_BIAS] for c in charts),
-        IMAGES_SOURCE * (BEST_PUBLISHED in labels),
+        wording.note("curves", results, metrics[0], results.methods_in(cells), by_dataset),
+        wording.note("bias") * any(c.metric == results.scales[PRIOR_BIAS] for c in charts),
+        wording.note("images_source") * (BEST_PUBLISHED in labels),
     ]
-    return Page(figure, [caption, *notes, *wording.cell_notes(results, cells)])
+    return Page(figure, [*notes, *wording.cell_notes(results, cells)])
 
 
 def _looks(results: Results, metric: str, charts: list[Chart]) -> dict[str, Style]:

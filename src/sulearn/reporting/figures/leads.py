@@ -8,15 +8,9 @@ from matplotlib.ticker import FixedLocator, NullLocator
 from sulearn.reporting import wording
 from sulearn.reporting.figures import canvas
 from sulearn.reporting.figures.canvas import COLOURS, FAINT, INK, PALE, Page, Style
-from sulearn.reporting.leaderboard import Leaderboard, leaderboards
-from sulearn.reporting.metrics import SWAPPED
+from sulearn.reporting.leaderboard import Leaderboard
 from sulearn.reporting.results import BUYS_LABELS, Results
-from sulearn.reporting.tables.leads import (
-    describe_intervals,
-    describe_means,
-    run_notes,
-    subject_title,
-)
+from sulearn.reporting.tables.leads import subject_title
 
 SHORTEST = 1e-3  # seconds; anything faster is drawn here
 ROW = 0.125  # inches
@@ -43,13 +37,12 @@ def draw(boards: list[Leaderboard]) -> Page:
         height_ratios=heights,
         width_ratios=widths,
     )
-    swapped = leaderboards(results, SWAPPED) if boards[0].metric == "accuracy" else {}
     titles = wording.setting_titles(results.settings)
     for board, axes in zip(boards, grid, strict=True):
         methods = sorted(board.means.index, key=lambda name: _kind(results, name))
         rows = np.arange(len(methods))
-        if board.setting in swapped:
-            axes[0].plot(swapped[board.setting].means.reindex(methods), rows, **_SWAPPED)
+        if board.swapped:
+            axes[0].plot(board.swapped.means.reindex(methods), rows, **_SWAPPED)
         if board.balanced:
             axes[0].plot(board.balanced.means.reindex(methods), rows, **_BALANCED)
         colours = [_colour(board, name) for name in methods]
@@ -82,16 +75,15 @@ def draw(boards: list[Leaderboard]) -> Page:
             for kind, (label, colour) in enumerate(_KINDS.items())
             if kind and any(_kind(results, name) == kind for name in shown)
         },
-        "If names may be swapped": _SWAPPED if swapped else {},
+        "If names may be swapped": _SWAPPED if any(board.swapped for board in boards) else {},
         "Balanced accuracy": _BALANCED if any(board.balanced for board in boards) else {},
         "One data set": _ONE_SET if compared else {},
         "Mean and 95% interval": {"marker": "o", "color": INK} if compared else {},
     }
     canvas.add_legend(figure, {label: style for label, style in legend.items() if style})
-    caption = f"{describe_means(boards)} {describe_intervals(boards)}"
-    if any(panel.get_xscale() != "linear" for panel in between):
-        caption += " The axis of leads is stretched near zero."
-    return Page(figure, [caption, wording.mark_note(results, shown), *run_notes(boards)])
+    caption = wording.note("leads", boards, any(p.get_xscale() != "linear" for p in between))
+    notes = [wording.note("marks", results, shown), *wording.run_notes(results, boards[0].metric)]
+    return Page(figure, [caption, *notes])
 
 
 def _kind(results: Results, method: str) -> int:

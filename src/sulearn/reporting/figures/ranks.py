@@ -14,7 +14,7 @@ from sulearn.reporting.figures import canvas
 from sulearn.reporting.figures.canvas import COLOURS, INK, Page
 from sulearn.reporting.leaderboard import Leaderboard
 from sulearn.reporting.results import Results
-from sulearn.reporting.tables.leads import contested, describe_means, run_notes
+from sulearn.reporting.tables.leads import contested
 from sulearn.reporting.uncertainty import has_power
 
 WIDTH, TALLEST = 5.4, 8.0  # inches: within a page of one column, with room for a caption
@@ -28,13 +28,9 @@ def draw(results: Results) -> Page:
         return Page(canvas.new_figure(0.1, WIDTH))
     n_panels = max(int(TALLEST / max(map(_height, boards))), 1)
     first, *rest = (_figure(boards[i : i + n_panels]) for i in range(0, len(boards), n_panels))
-    caption = (
-        f"{boards[0].scale.title}: each method's mean rank over the data sets, where 1 is best. A "
-        "bar joins methods of which no two differ at 5%, by Wilcoxon's signed-rank test with "
-        f"Holm's correction over all pairs. {describe_means(boards)}"
-    )
-    marks = wording.mark_note(results, {name for board in boards for name in board.contenders})
-    return Page(first, [caption, marks, *run_notes(boards)], rest)
+    marks = wording.note("marks", results, {name for board in boards for name in board.contenders})
+    notes = [wording.note("ranks", boards), marks, *wording.run_notes(results, boards[0].metric)]
+    return Page(first, notes, rest)
 
 
 def _height(board: Leaderboard) -> float:

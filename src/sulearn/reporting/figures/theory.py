@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from sulearn.reporting.figures.canvas import INK, Page, curve, log_axis, look, new_figure, panels
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.theory import Slopes, fit_slopes
+from sulearn.reporting.wording import note
 
 GUIDE: dict[str, Any] = {"color": "#888888", "linestyle": "--", "linewidth": 1}
 
@@ -22,12 +23,7 @@ def draw(results: Results) -> Page:
     _unbounded_qp(axes[2], parts["unbounded_qp"])
     for panel, slopes in zip(axes[3:], fit_slopes(results.scores), strict=True):
         _excess_risk(panel, slopes)
-    note = (
-        f"Two Gaussians, at least {results.experiment['repeats']} draws a point, seed "
-        f"{results.experiment['seed']}. Bands are one standard error. The bound is drawn "
-        "without its constant, so only its slope counts."
-    )
-    return Page(figure, [note])
+    return Page(figure, [note("theory", results.experiment)])
 
 
 def _unbiasedness(panel: Axes, points: pd.DataFrame) -> None:

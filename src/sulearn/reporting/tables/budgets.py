@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sulearn.reporting import wording
-from sulearn.reporting.published import IMAGES_SOURCE
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.scores import cell_texts, describe_cells
 from sulearn.reporting.tables.table import Row, Table
@@ -39,5 +38,5 @@ def _table(results: Results, metric: str) -> Table:
     titles = wording.setting_titles(results.settings)
     header = ["Method", *(titles[setting] for setting in results.reading_order)]
     sections = {dataset: rows(dataset) for dataset in results.datasets}
-    notes = [*describe_cells(results, metric), *[IMAGES_SOURCE] * bool(len(published))]
+    notes = [*describe_cells(results, metric), wording.note("images_source") * bool(len(published))]
     return Table(metric, results.scales[metric].title, header, sections, notes)

@@ -26,10 +26,8 @@ def build_tables(results: Results, file: str) -> list[Table]:
 
 def nothing_to_show(results: Results) -> Table:
     """What a file holds where the run has nothing for it, since the workflow must write it."""
-    note = f"This run, with seed {results.experiment['seed']}, has no scores for this table."
-    return Table(
-        "empty", "Nothing to show", ["Method"], {"": []}, [note, wording.partial_note(results)]
-    )
+    notes = [wording.note("nothing", results), wording.note("partial", results)]
+    return Table("empty", "Nothing to show", ["Method"], {"": []}, notes)
 
 
 def with_display_names(table: Table, results: Results) -> Table:

@@ -6,15 +6,8 @@ import pandas as pd
 
 from sulearn.reporting import wording
 from sulearn.reporting.metrics import METRICS, PRIOR_BIAS
-from sulearn.reporting.published import IMAGES_SOURCE
 from sulearn.reporting.results import Results
-from sulearn.reporting.tables.scores import BIAS_NOTE
 from sulearn.reporting.tables.table import Row, Table, bold_if
-
-_BOLD = (
-    "Bold: the gap is beyond sampling error, by a two-sided Welch test on both standard errors, at "
-    "5% with Holm's correction over the method's cells. A plain cell may still hide a smaller gap."
-)
 
 
 def build(results: Results) -> Iterator[Table]:
@@ -48,11 +41,10 @@ def _table(results: Results, metric: str, both: pd.DataFrame) -> Table:
             ]
             for label, cells in by_method.items()
         }
-    run = wording.describe_run(results, metric)
     notes = [
-        f"Ours / published. Ours are means of {run} A blank has no number on one side.",
-        _BOLD if both["stderr_paper"].notna().any() else IMAGES_SOURCE,
-        *([BIAS_NOTE] if metric == PRIOR_BIAS else []),
+        wording.note("comparison", results, metric),
+        wording.note("gaps" if both["stderr_paper"].notna().any() else "images_source"),
+        wording.note("bias") * (metric == PRIOR_BIAS),
         *wording.cell_notes(results, both),
     ]
     header = ["Method" if len(names) == 1 else "Setting", "Mean absolute difference", *datasets]

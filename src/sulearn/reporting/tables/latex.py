@@ -12,19 +12,15 @@ from textwrap import wrap
 from typing import NamedTuple, TypeVar
 
 from sulearn.reporting.tables.table import Bold, Row, Table
+from sulearn.reporting.templating import TEMPLATES
 
 PAGE_WIDTH, PAGE_HEIGHT = 397.0, 645.0
 LINE, GUTTER, RULES = 12.0, 6.0, 24.0  # RULES is what a tabular adds to its rows
 NOTE_LINE, NOTE_CHARACTERS = 11.0, 90
 CELL_CHARACTERS = (36, 24, 18, 14)  # cells are wrapped at the first that needs the fewest tabulars
 LONGEST_WORD = 18
-MOST_WAITING = 20  # floats in a row; LaTeX stops if too many wait for a page
 ROW_GAP = 3.0  # between rows of several lines
 
-_OPENING = r"""% \input this into a document that loads booktabs, or compile it as it is.
-\ifdefined\toprule\def\aftertable{}\else
-\documentclass{article}\usepackage{booktabs}\usepackage[text={5.5in,9in},centering]{geometry}
-\def\aftertable{\end{document}}\begin{document}\fi"""
 _ESCAPES = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
@@ -65,29 +61,19 @@ class _Panel(NamedTuple):
 
 def to_latex(tables: Iterable[Table], label: str) -> str:
     """``label`` starts each float's label, and the table's key follows it."""
-    floats = [text for table in tables for text in _floats(table, label)]
-    queue = [rf"\extrafloats{{{len(floats)}}}"] * (len(floats) > 1)
-    spaced = (text + r"\clearpage" * (n % MOST_WAITING == 0) for n, text in enumerate(floats, 1))
-    return "\n".join([_OPENING, *queue, *spaced, r"\aftertable"]) + "\n"
+    floats = [
+        (table, re.sub(r"[^A-Za-z0-9]+", "-", f"{label} {table.key}").strip("-"), part, panels)
+        for table in tables
+        for part, panels in enumerate(_floats(table), start=1)
+    ]
+    template = _TEMPLATES.get_template("tables.tex.j2")
+    return template.render(floats=floats, gutter=GUTTER, row_gap=ROW_GAP)
 
 
-def _floats(table: Table, label: str) -> Iterator[str]:
-    note = " ".join(table.notes)
-    room = max(PAGE_HEIGHT - 4 * LINE - NOTE_LINE * (len(note) / NOTE_CHARACTERS + 1), 150)
-    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{label} {table.key}").strip("-")
-    for number, panels in enumerate(_pack(list(_panels(table, room)), _height, room), start=1):
-        remark, suffix = ("", "") if number == 1 else (", continued", f"-{number}")
-        yield "\n".join(
-            [
-                r"\begin{table*}",
-                rf"\caption{{{_escape(table.title)}{remark}.}}\label{{tab:{name}{suffix}}}",
-                rf"\smallskip\centering\setlength{{\tabcolsep}}{{{GUTTER / 2}pt}}",
-                "\n\\par\\medskip\n".join(map(_tabular, panels)),
-                *[rf"\par\smallskip{{\footnotesize\raggedright {_escape(note)}\par}}"]
-                * (number == 1),
-                r"\end{table*}",
-            ]
-        )
+def _floats(table: Table) -> list[list[_Panel]]:
+    note_lines = len(" ".join(table.notes)) / NOTE_CHARACTERS + 1
+    room = max(PAGE_HEIGHT - 4 * LINE - NOTE_LINE * note_lines, 150)
+    return _pack(list(_panels(table, room)), _height, room)
 
 
 def _wrapped(table: Table, characters: int) -> Table:
@@ -154,36 +140,6 @@ def _pack(items: Sequence[Item], size: Callable[[Item], float], room: float) -> 
     return next(runs for runs in attempts if len(runs) == fewest)
 
 
-def _tabular(panel: _Panel) -> str:
-    header = (
-        _stack(cell, align, "b") for cell, align in zip(panel.header, panel.align, strict=True)
-    )
-    gap = rf"\addlinespace[{ROW_GAP}pt]" * any("\n" in "".join(row) for row in panel.rows)
-    return "\n".join(
-        [
-            *([rf"\textit{{{_escape(panel.heading)}}}\par\smallskip"] if panel.heading else []),
-            rf"\begin{{tabular}}{{{panel.align}}}",
-            r"\toprule",
-            " & ".join(header) + r" \\",
-            r"\midrule",
-            *(" & ".join(map(_cell, row, panel.align)) + rf" \\{gap}" for row in panel.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
-    )
-
-
-def _cell(cell: str, align: str) -> str:
-    text = _stack(cell, align, "t")
-    return rf"\textbf{{{text}}}" if isinstance(cell, Bold) else text
-
-
-def _stack(cell: str, align: str, edge: str) -> str:
-    text = r"\\".join(map(_escape, cell.splitlines()))
-    opening = rf"\begin{{tabular}}[{edge}]{{@{{}}{align}@{{}}}}"
-    return rf"{opening}{text}\end{{tabular}}" if "\n" in cell else text
-
-
 def _escape(text: str) -> str:
     # pdfLaTeX stops at a character that it has no glyph for.
     text = " ".join(text.split()).translate(_ESCAPES).encode("ascii", "replace").decode()
@@ -202,3 +158,9 @@ def _row_height(row: Row) -> float:
 def _height(panel: _Panel) -> float:
     rows = [panel.header, *panel.rows]
     return RULES + 2 * LINE * bool(panel.heading) + sum(map(_row_height, rows))
+
+
+_TEMPLATES = TEMPLATES.overlay(
+    "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.filters["tex"] = _escape

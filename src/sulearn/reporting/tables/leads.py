@@ -1,19 +1,13 @@
 """The subject's lead at each setting: over the best peer, over all, and where it is behind."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import nan
 
 import pandas as pd
 
 from sulearn.reporting import wording
-from sulearn.reporting.leaderboard import (
-    FEWEST_DATASETS,
-    NEAR_A_GUESS,
-    Lead,
-    Leaderboard,
-    leaderboards,
-)
-from sulearn.reporting.metrics import SWAPPED, Metric
+from sulearn.reporting.leaderboard import Lead, Leaderboard, leaderboards
+from sulearn.reporting.metrics import Metric
 from sulearn.reporting.results import BUYS_LABELS, Results
 from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.uncertainty import has_power
@@ -56,26 +50,22 @@ def overview(results: Results) -> Table | None:
     header = ["What is known", *subjects, *_LEAD, *yardsticks]
     title = f"{boards[0].scale.title}: the lead at each setting"
     notes = [
-        describe_means(boards),
-        describe_intervals(boards),
-        _balanced_note(boards),
-        wording.mark_note(results, named),
-        *run_notes(boards),
+        *(wording.note(name, boards) for name in ("means", "intervals", "balanced")),
+        wording.note("marks", results, named),
+        *wording.run_notes(results, boards[0].metric),
     ]
     return Table("leads", title, header, sections, notes, _MINOR)
 
 
 def views(boards: list[Leaderboard]) -> dict[str, Leaderboard]:
     """Each setting's board by its title, and then those of the metrics that put it in context."""
-    results = boards[0].results
-    swapped = leaderboards(results, SWAPPED) if boards[0].metric == "accuracy" else {}
-    titles = wording.setting_titles(results.settings)
+    titles = wording.setting_titles(boards[0].results.settings)
     return {
         titles[first.setting] + remark: board
         for first in boards
         for remark, board in {
             "": first,
-            ", if names may be swapped": swapped.get(first.setting),
+            ", if names may be swapped": first.swapped,
             ", balanced accuracy": first.balanced,
         }.items()
         if board and board.subject and board.peers
@@ -87,46 +77,6 @@ def subject_title(boards: list[Leaderboard]) -> str:
     titles = [board.results.title(board.named[0]) if board.named else "" for board in boards]
     shortest = min(titles, key=len)
     return shortest if all(title.startswith(shortest) for title in titles) else ""
-
-
-def describe_means(boards: list[Leaderboard]) -> str:
-    results, metric = boards[0].results, boards[0].metric
-    fewest, most = (pick(len(board.set_means) for board in boards) for pick in (min, max))
-    sets = f"{fewest} to " * (fewest < most) + wording.count(most, "data set")
-    uneven = any(board.scores.isna().any(axis=None) for board in boards)
-    shared = " A lead is taken on the draws that both methods ran." * uneven
-    return f"Means over {sets}, each with {wording.describe_run(results, metric)}{shared}"
-
-
-def describe_intervals(boards: Iterable[Leaderboard]) -> str:
-    kinds = {lead.across_datasets for board in boards for lead in board.leads.values()}
-    sentences = {
-        True: "A lead is significant if p < 0.05, by Wilcoxon's signed-rank test across data sets "
-        "with Holm's correction over the peers. A larger p does not show that two "
-        "methods are as good as each other.",
-        False: f"With fewer than {FEWEST_DATASETS} data sets the interval is across trials, and "
-        "says nothing of other data.",
-    }
-    together = "The paired t-intervals of all the peers at a setting hold together at 95%."
-    return " ".join([together, *(sentences[kind] for kind in sorted(kinds))]) if kinds else ""
-
-
-def run_notes(boards: list[Leaderboard]) -> list[str]:
-    """What a reader of the means must know of failed trials and partial runs."""
-    results = boards[0].results
-    totals = results.cells(boards[0].metric).groupby("method")[["failed", "trials"]].sum()
-    failures = [
-        f"{results.display(name)} {failed} of {trials}"
-        for name, failed, trials in totals.itertuples()
-        if failed
-    ]
-    failed = f"A failed trial counts as a guess of the largest class: {'; '.join(failures)}."
-    return [failed * bool(failures), wording.borrowed_note(results), wording.partial_note(results)]
-
-
-def _balanced_note(boards: list[Leaderboard]) -> str:
-    note = f"Balanced accuracy is shown where, on some data set, accuracy is under {NEAR_A_GUESS} "
-    return f"{note}points above a guess." * any(board.balanced for board in boards)
 
 
 def contested(results: Results) -> list[Leaderboard]:
@@ -182,15 +132,12 @@ def _leaderboard(boards: list[Leaderboard]) -> Table:
         return titles[board.setting] + (f": the lead of {whose} over each" if whose else "")
 
     sections = {heading(board): [row(board, m) for m in board.means.index] for board in boards}
-    remarks = [
-        describe_means(boards),
-        metric.direction,
-        describe_intervals(boards),
-        "Methods that are no peers are corrected for among themselves. A mean rank of 1 is best.",
-        _balanced_note(boards),
+    marks = wording.note("marks", results, {name for board in boards for name in board.means.index})
+    notes = [
+        wording.note("leaderboard", boards),
+        marks,
+        *wording.run_notes(results, boards[0].metric),
     ]
-    marks = wording.mark_note(results, {name for board in boards for name in board.means.index})
-    notes = [" ".join(filter(None, remarks)), marks, *run_notes(boards)]
     header = ["Method", "Mean", *["Balanced"] * has_balanced, "Mean rank", *_LEAD, "CPU seconds"]
     return Table(boards[0].metric, f"{metric.title}: leaderboard", header, sections, notes, _MINOR)
 
@@ -216,9 +163,8 @@ def _losses(results: Results) -> Table | None:
     if not winners:
         return None
     notes = [
-        f"Means of {wording.describe_run(results, boards[0].metric)} Nothing is tested here, and "
-        "the best of several peers is often ahead by chance.",
-        wording.mark_note(results, winners),
+        wording.note("losses", results, boards[0].metric),
+        wording.note("marks", results, winners),
     ]
     title = f"{boards[0].scale.title}: where a peer is ahead"
     header = ["Data set", "Best peer there", "Its mean", subject_title(boards) or "Subject"]

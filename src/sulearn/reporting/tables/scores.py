@@ -12,10 +12,6 @@ from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.uncertainty import DIGITS
 from sulearn.tabular.spelling import some
 
-BIAS_NOTE = (
-    "That the paper's Figure 4 plots |mean estimate - π|, and not the mean absolute error, is our "
-    "inference."
-)
 MOST_COLUMNS = 14  # of data sets; any more go down the page
 
 
@@ -50,10 +46,7 @@ def describe_cells(results: Results, metric: str) -> list[str]:
     methods = results.methods_in(cells)
     has_bold = sum(map(results.competes, methods)) > 1
     remarks = [
-        f"Mean (standard error) of {wording.describe_run(results, metric)}",
-        results.scales[metric].direction,
-        BIAS_NOTE if metric == PRIOR_BIAS else "",
-        "Bold marks the best mean among peers, and is no test." if has_bold else "",
+        wording.note("scores", results, metric, has_bold),
         _guess_note(results, metric) if "majority" not in methods else "",
         _absent_note(results, metric),
     ]

@@ -11,21 +11,12 @@ from sulearn.reporting.summary import pool
 from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.uncertainty import DIGITS, LEVEL, welch_p
 
-_BOLD = (
-    "Bold follows the paper's own rule: the row's best label-free method, and any that an "
-    "unpaired, uncorrected one-sided t-test at 5% cannot tell from it. That does not show them to "
-    "be as good."
-)
-
 
 def build(results: Results) -> Iterator[Table]:
     for metric in results.metrics:
         cells = results.cells(metric)
         methods = results.methods_in(cells)
-        notes = [
-            f"Mean (standard error) of {wording.describe_run(results, metric)} {_BOLD}",
-            *wording.cell_notes(results, cells),
-        ]
+        notes = [wording.note("table4", results, metric), *wording.cell_notes(results, cells)]
         header = ["Data set", *map(results.label, methods)]
         rows = _rows(results, cells, metric, methods)
         yield Table(metric, results.scales[metric].title, header, {"": rows}, notes)

@@ -8,6 +8,7 @@ import pandas as pd
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.table import Table
 from sulearn.reporting.uncertainty import log_log_slope
+from sulearn.reporting.wording import note
 
 SWEEPS = {"n_pairs": "Pairs", "n_unlabeled": "Unlabeled points", "imbalance": "|2π - 1|"}
 
@@ -33,10 +34,5 @@ def build(results: Results) -> Iterator[Table]:
         [fit.sweep, f"{fit.measured:.2f} ({fit.stderr:.2f})", f"{fit.bound:.2f}"]
         for fit in fit_slopes(results.scores)
     ]
-    note = (
-        f"Log-log slopes (standard error) of SU squared's excess risk, from "
-        f"{results.experiment['repeats']} draws a point with seed {results.experiment['seed']}, "
-        "and of the bound on the same points."
-    )
     header = ["Against", "Measured slope", "The bound's slope"]
-    yield Table("slopes", "Theorem 4", header, {"": rows}, [note])
+    yield Table("slopes", "Theorem 4", header, {"": rows}, [note("slopes", results.experiment)])
