@@ -98,7 +98,7 @@ def _headline(record: _Record, name: str) -> str:
     header += ["Lead (95% interval)", "Significant", "With labels instead"]
     filled = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     header, *rows = map(list, zip(*filled, strict=True))
-    text = _markdown(header, rows, *wording.run_notes(run, run.metrics[0]))
+    text = _markdown(header, rows, *wording.run_notes(boards[0]))
     return text + _source(record, name, "ranks")
 
 
@@ -152,7 +152,7 @@ def _means(record: _Record, name: str, *methods: str) -> str:
     notes = [
         wording.note("means", boards),
         wording.note("marks", run, methods),
-        *wording.run_notes(run, run.metrics[0]),
+        *wording.run_notes(boards[0]),
     ]
     header = ["", *(run.scales[metric].title for metric in metrics)]
     text = _markdown(header, rows, " ".join(filter(None, notes)))

@@ -80,6 +80,17 @@ def test_the_report_opens_with_the_paper_and_then_cc18(tmp_path):
     assert "ignificant" not in page[: places[2]]
 
 
+@pytest.mark.parametrize("trials", [3, 50])
+def test_the_report_has_caveats_only_where_a_run_falls_short(tmp_path, trials):
+    results = results_of(like_the_paper("figure5").scores.query("trial < @trials"), "figure5")
+    (tmp_path / "figure5.png").touch()
+    options = ["--figures", tmp_path, "--published", PUBLISHED]
+    run("report", tmp_path / "r.html", store(results, tmp_path), *options)
+    page = (tmp_path / "r.html").read_text()
+    for phrase in ('class="caveats"', "figure5: Fewer trials than the paper&#39;s 50."):
+        assert (phrase in page) == (trials < 50)
+
+
 def test_the_committed_record_opens():
     folders = [path.parent for path in REPOSITORY.glob("results/reference/*/provenance.json")]
     assert len(folders) > 5

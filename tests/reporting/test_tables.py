@@ -108,6 +108,12 @@ def test_a_missing_score_is_named_and_not_passed_over():
     assert "Without this score: kmeans. No method has a score for: Calibration" in auc.notes[0]
 
 
+def test_a_note_says_what_guessing_scores_at_each_prior():
+    settings = [{**USUAL, "prior": prior, "n_pairs": n} for prior in (0.4, 0.7) for n in (5, 9)]
+    (table,) = scores.build(results_of([("a", "m", [80], setting) for setting in settings]))
+    assert table.notes[0].endswith("largest class averages 60.0 at π = 0.4; 70.0 at π = 0.7.")
+
+
 def test_the_comparison_marks_only_a_cell_that_moved():
     def move(cell):
         return cell["mean"] + 12 * ((cell["dataset"], cell["method"]) == ("adult", "kmeans"))

@@ -1,8 +1,8 @@
 """List how a run differs from the committed record."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -10,44 +10,46 @@ from sulearn.experiments.provenance import BORROWED
 from sulearn.experiments.settings import own_columns
 from sulearn.reporting import wording
 from sulearn.reporting.metrics import Metric, metrics_of
+from sulearn.reporting.results import Results
 from sulearn.reporting.stored import (
-    read_csv,
     read_provenance,
     read_scores,
     setting_columns,
     with_all_settings,
 )
 from sulearn.reporting.summary import summarise
+from sulearn.reporting.templating import TEMPLATES
 from sulearn.reporting.uncertainty import DIGITS, LEVEL, holm, welch_p
 
 
-def differences(results: Path, reference: Path) -> Iterator[str]:
+class _Found(NamedTuple):
+    n_means: int
+    moved: list[str]  # by more than chance
+    widest: Sequence[str] = ()  # of the rest, since few trials let a wide move pass for chance
+    untested: int = 0
+    identical: tuple[int, int] | None = None  # of how many shared scores
+
+
+def differences(results: Path, reference: Path) -> list[str]:
     recorded = sorted(path.parent for path in reference.glob("*/provenance.json"))
     if not recorded:
         raise ValueError(f"There is no record in {reference}.")
-    remarks: list[str] = []
+    experiments, provenances = dict.fromkeys(folder.name for folder in recorded), {}
     for theirs in recorded:
         ours, record = results / theirs.name, read_provenance(theirs)
         if (ours / "measurements.csv").exists():
-            yield _compare_theory(ours, theirs, record["experiment"]["repeats"])
+            experiments[ours.name] = _compare_theory(ours, theirs)
         elif datasets := [d for d in record["data"] if (ours / d / "scores.csv").exists()]:
             mine, kept = (with_all_settings(read_scores(root, datasets)) for root in (ours, theirs))
             fitted = mine[~mine["reason"].str.startswith(BORROWED)]  # the rest would only agree
-            yield from _compare_scores(theirs.name, fitted, kept, metrics_of(record["experiment"]))
-            if (ours / "provenance.json").exists():
-                remarks += _compare_provenance(read_provenance(ours), record)
-            else:
-                remarks.append(
-                    f"Data, code and versions of {ours.name} are not compared until it is built."
-                )
-        else:
-            yield f"{theirs.name}: not run."
-    yield from sorted(set(remarks)) or ["No data set, version or method's code differs."]
+            experiments[ours.name] = _compare_scores(fitted, kept, metrics_of(record["experiment"]))
+            is_built = (ours / "provenance.json").exists()
+            provenances[ours.name] = read_provenance(ours) if is_built else None, record
+    template = TEMPLATES.get_template("differences.txt.j2")
+    return template.render(experiments=experiments, provenances=provenances).splitlines()
 
 
-def _compare_scores(
-    name: str, mine: pd.DataFrame, theirs: pd.DataFrame, metrics: dict[str, Metric]
-) -> Iterator[str]:
+def _compare_scores(mine: pd.DataFrame, theirs: pd.DataFrame, metrics: dict[str, Metric]) -> _Found:
     theirs = theirs.assign(**{key: 0.0 for key in own_columns(mine) if key not in theirs})
     cell = ["dataset", "method", *setting_columns(mine), "metric"]
     trials = mine.merge(theirs, on=[*cell, "trial"], suffixes=("", "_record"))
@@ -61,16 +63,12 @@ def _compare_scores(
     p = _two_sided_p(cells)
     differing = cells[(holm(p) < LEVEL) | (cells["status"] != cells["status_record"])]
     untested = int((pd.isna(p) & (cells["status"] == "ok") & (cells["trials"] < 2)).sum())
-    yield (
-        f"{name}: {same.sum():,} of {len(trials):,} shared scores are identical. {len(differing)} "
-        f"of {n_cells} means moved by more than chance explains"
-        + (f" ({untested} have too few trials to tell)." if untested else ".")
-    )
-    # Few trials let a wide move pass for chance, so it is named whatever the test says.
     moves = (cells["mean"] - cells["mean_record"]).abs().round(DIGITS).drop(differing.index)
-    widest = moves[moves > 0].groupby(cells["metric"]).idxmax()
-    yield from (f"  moved: {_move(row, metrics)}" for row in differing.to_dict("records"))
-    yield from (f"  the widest other move: {_move(cells.loc[i], metrics)}" for i in widest)
+    widest = cells.loc[moves[moves > 0].groupby(cells["metric"]).idxmax()]
+    moved, others = (
+        [_move(cell, metrics) for cell in some.to_dict("records")] for some in (differing, widest)
+    )
+    return _Found(n_cells, moved, others, untested, (same.sum(), len(trials)))
 
 
 def _move(cell: Mapping[str, Any], metrics: dict[str, Metric]) -> str:
@@ -82,44 +80,18 @@ def _move(cell: Mapping[str, Any], metrics: dict[str, Metric]) -> str:
     )
 
 
-def _compare_theory(ours: Path, recorded: Path, recorded_repeats: int) -> str:
-    mine, theirs = (read_csv(folder / "measurements.csv") for folder in (ours, recorded))
+def _compare_theory(*folders: Path) -> _Found:
+    runs = map(Results.load, folders)
+    mine, theirs = (run.scores.assign(trials=run.experiment["repeats"]) for run in runs)
     cells = mine.merge(theirs, on=["part", "series", "x"], suffixes=("", "_record"))
     # Random classifiers change with the seed, and exact checks have no sampling error.
     comparable = cells["expected"].fillna(0) == cells["expected_record"].fillna(0)
-    repeats = read_provenance(ours)["experiment"]["repeats"]
     cells = cells[comparable & (cells["stderr"] > 0)]
-    p = _two_sided_p(cells.assign(trials=repeats, trials_record=recorded_repeats))
-    differing = cells[holm(p) < LEVEL]
-    lines = [
-        f"{ours.name}: {len(differing)} of {len(cells)} means moved by more than chance explains."
-    ]
-    lines += [
-        f"  {row.part}, {row.series} at {row.x:g}: {row.mean:.4g}, recorded {row.mean_record:.4g}"
-        for row in differing.itertuples()
-    ]
-    return "\n".join(lines)
+    differing = cells[holm(_two_sided_p(cells)) < LEVEL].to_dict("records")
+    move = "{part}, {series} at {x:g}: {mean:.4g}, recorded {mean_record:.4g}"
+    return _Found(len(cells), list(map(move.format_map, differing)))
 
 
 def _two_sided_p(cells: pd.DataFrame) -> Any:
     errors = cells[["stderr", "trials", "stderr_record", "trials_record"]].to_numpy(float).T
     return 2 * welch_p((cells["mean"] - cells["mean_record"]).abs().round(DIGITS), *errors)
-
-
-def _compare_provenance(run: dict[str, Any], record: dict[str, Any]) -> Iterator[str]:
-    for dataset, mine in run["data"].items():
-        theirs = record["data"].get(dataset, mine)
-        if mine["content_sha256"] != theirs["content_sha256"]:
-            yield f"Data differ: {dataset} has {_size(mine)}; the record's has {_size(theirs)}."
-    for method, code in run["code"].items():
-        if record["code"].get(method, code) != code:
-            yield f"Code differs: {method}."
-    for name, versions in run["versions"].items():
-        recorded = record["versions"].get(name, versions)
-        if name != "commit":  # the digests speak for the code
-            for version in set(versions) - set(recorded):
-                yield f"Versions differ: {name} is {version}, recorded {', '.join(recorded)}."
-
-
-def _size(facts: dict[str, Any]) -> str:
-    return "{rows:,} rows, classes of {class_counts}, checksum {content_sha256:.8}".format(**facts)

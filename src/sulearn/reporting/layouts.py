@@ -14,18 +14,19 @@ class Layout:
     # whatever is swept. "curves-by-dataset": the same, for each data set. "published": our scores
     # against the paper's. Where a run has nothing for its figure, it gets "leads".
     figure: Literal["leads", "curves", "curves-by-dataset", "published", "theory"]
+    table: Literal["scores", "budgets", "table4", "theory"] = "scores"  # its module in tables/
     ranks: bool = True  # the table ``ranks``, and its critical-difference diagram
     priors: bool = False  # the table ``priors``
 
 
 LAYOUTS = {
-    "table4": Layout("published"),
+    "table4": Layout("published", "table4"),
     "figure4": Layout("curves-by-dataset", ranks=False),
     "figure5": Layout("curves-by-dataset", ranks=False),
-    "theory": Layout("theory", ranks=False),
+    "theory": Layout("theory", "theory", ranks=False),
     "cc18": Layout("leads"),
-    "images": Layout("curves-by-dataset"),
-    "texts": Layout("curves-by-dataset"),
+    "images": Layout("curves-by-dataset", "budgets"),
+    "texts": Layout("curves-by-dataset", "budgets"),
     "benchmark": Layout("leads", priors=True),
     "robustness": Layout("curves", priors=True),
     "by-setting": Layout("curves", priors=True),

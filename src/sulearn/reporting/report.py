@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from sulearn.atomic import write_text
 from sulearn.experiments.names import DISCLOSURES
 from sulearn.experiments.provenance import merged_versions
@@ -13,8 +15,7 @@ from sulearn.experiments.settings import DEMO_PREFIX
 from sulearn.reporting import wording
 from sulearn.reporting.claims import experiments, theorems
 from sulearn.reporting.claims.verdicts import MEANINGS, NOT_RUN, Verdict, judge
-from sulearn.reporting.demo_summary import demo_summary
-from sulearn.reporting.layouts import figure_names, table_names
+from sulearn.reporting.layouts import LAYOUTS, figure_names, table_names
 from sulearn.reporting.published import TRIALS
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables.build import build_tables, with_display_names
@@ -22,6 +23,7 @@ from sulearn.reporting.tables.leads import contested
 from sulearn.reporting.templating import TEMPLATES
 
 FIRST = ("table4", "figure4", "figure5", "theory", "cc18", "images", "texts")
+IN_BRIEF = ("su-squared", "su-double-hinge", "kmeans", "majority", "supervised-rbf")
 
 
 def load_runs(folders: Iterable[Path], published: Path) -> dict[str, Results]:
@@ -60,7 +62,17 @@ def write_report(
     )
     write_text(page, content)
     if text:
-        write_text(text, demo_summary(runs.values(), figures, page))
+        summary = TEMPLATES.get_template("demo-summary.txt.j2")
+        write_text(text, summary.render(runs=runs, in_brief=_in_brief, figures=figures, page=page))
+
+
+def _in_brief(run: Results) -> pd.DataFrame:
+    """The subject's scores, and those of a few other methods, for a terminal."""
+    cells, scale = run.cells(run.metrics[0]), run.scales[run.metrics[0]]
+    cells = cells.assign(text=cells.apply(wording.format_cell, axis="columns", metric=scale))
+    table = cells.pivot(index="method", columns="dataset", values="text").fillna("")
+    shown = dict.fromkeys([*filter(run.is_subject, table.index), *IN_BRIEF])
+    return table.loc[[name for name in shown if name in table.index] or table.index]
 
 
 def _place(section: dict[str, Any]) -> int:
@@ -74,14 +86,13 @@ def _section(run: Results, figures: Path) -> dict[str, Any]:
         table for file in files if file.suffix == ".md" for table in build_tables(run, file.stem)
     ]
     # The leads come first, unless a table of a few data sets says more.
-    if layout not in ("table4", "images", "texts"):
+    if LAYOUTS[layout].table == "scores":
         tables.sort(key=lambda table: table.key != "leads")
     return {
         **run.provenance,
         "key": name.removeprefix(DEMO_PREFIX),
         "papers_trials": TRIALS.get(name),
-        "partial_note": wording.note("partial", run),
-        "borrowed_note": wording.note("borrowed", run),
+        "results": run,
         "tables": [with_display_names(table, run) for table in tables],
         "images": {
             stem: b64encode((figures / f"{stem}.png").read_bytes()).decode()

@@ -8,5 +8,7 @@ TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sulearn.reporting"),
     autoescape=jinja2.select_autoescape(["html.j2"]),
     undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 TEMPLATES.tests["bold"] = lambda cell: isinstance(cell, Bold)

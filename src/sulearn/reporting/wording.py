@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sulearn.experiments.settings import own_columns
-from sulearn.reporting.leaderboard import FEWEST_DATASETS, NEAR_A_GUESS
+from sulearn.reporting.leaderboard import FEWEST_DATASETS, NEAR_A_GUESS, Leaderboard
 from sulearn.reporting.metrics import Metric
 from sulearn.reporting.results import MARKS, Results
 from sulearn.reporting.sweeps import varied_columns
@@ -84,13 +84,13 @@ def shared_setting(settings: pd.DataFrame) -> str:
 
 def note(name: str, *facts: Any) -> str:
     """One of the paragraphs in templates/notes.j2. It is empty where it has nothing to say."""
-    notes = TEMPLATES.get_template("notes.j2", globals=_FOR_NOTES).module
-    return " ".join(getattr(notes, name)(*facts).split())
+    return " ".join(getattr(TEMPLATES.get_template("notes.j2").module, name)(*facts).split())
 
 
-def run_notes(results: Results, metric: str) -> list[str]:
+def run_notes(board: Leaderboard) -> list[str]:
     """What a reader of a leaderboard must know of failed trials and partial runs."""
-    totals = results.cells(metric).groupby("method")[["failed", "trials"]].sum()
+    results = board.results
+    totals = results.cells(board.metric).groupby("method")[["failed", "trials"]].sum()
     return [note("failures", results, totals), note("borrowed", results), note("partial", results)]
 
 
@@ -126,5 +126,14 @@ def _brief(reason: str) -> str:
     return shorten(reason, 160, placeholder=" ...").rstrip(".")
 
 
-_FOR_NOTES = {"count": count, "shared_setting": shared_setting, "MARKS": MARKS}
-_FOR_NOTES |= {"FEWEST_DATASETS": FEWEST_DATASETS, "NEAR_A_GUESS": NEAR_A_GUESS}
+# What the templates may use.
+TEMPLATES.globals.update(
+    note=note,
+    count=count,
+    some=some,
+    setting_names=setting_names,
+    shared_setting=shared_setting,
+    MARKS=MARKS,
+    FEWEST_DATASETS=FEWEST_DATASETS,
+    NEAR_A_GUESS=NEAR_A_GUESS,
+)

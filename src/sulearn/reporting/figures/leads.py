@@ -82,7 +82,7 @@ def draw(boards: list[Leaderboard]) -> Page:
     }
     canvas.add_legend(figure, {label: style for label, style in legend.items() if style})
     caption = wording.note("leads", boards, any(p.get_xscale() != "linear" for p in between))
-    notes = [wording.note("marks", results, shown), *wording.run_notes(results, boards[0].metric)]
+    notes = [wording.note("marks", results, shown), *wording.run_notes(boards[0])]
     return Page(figure, [caption, *notes])
 
 

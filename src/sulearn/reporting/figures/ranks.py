@@ -29,7 +29,7 @@ def draw(results: Results) -> Page:
     n_panels = max(int(TALLEST / max(map(_height, boards))), 1)
     first, *rest = (_figure(boards[i : i + n_panels]) for i in range(0, len(boards), n_panels))
     marks = wording.note("marks", results, {name for board in boards for name in board.contenders})
-    notes = [wording.note("ranks", boards), marks, *wording.run_notes(results, boards[0].metric)]
+    notes = [wording.note("ranks", boards), marks, *wording.run_notes(boards[0])]
     return Page(first, notes, rest)
 
 

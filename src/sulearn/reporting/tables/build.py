@@ -1,27 +1,19 @@
 """Which tables each file holds."""
 
 from sulearn.reporting import wording
+from sulearn.reporting.layouts import LAYOUTS
 from sulearn.reporting.results import Results
 from sulearn.reporting.tables import budgets, comparison, leads, scores, table4, theory
 from sulearn.reporting.tables.table import Table
 
-_BY_FILE = {
-    "table": scores.build,
-    "ranks": leads.build,
-    "priors": scores.build_priors,
-    "comparison": comparison.build,
-}
-_BY_LAYOUT = {
-    ("table", "table4"): table4.build,
-    ("table", "theory"): theory.build,
-    ("table", "images"): budgets.build,
-    ("table", "texts"): budgets.build,
-}
-TABLE_FILES = tuple(_BY_FILE)
+_MAIN = {"scores": scores, "budgets": budgets, "table4": table4, "theory": theory}
+_OTHERS = {"ranks": leads.build, "priors": scores.build_priors, "comparison": comparison.build}
+TABLE_FILES = ("table", *_OTHERS)
 
 
 def build_tables(results: Results, file: str) -> list[Table]:
-    return list(_BY_LAYOUT.get((file, results.experiment["layout"]), _BY_FILE[file])(results))
+    main = _MAIN[LAYOUTS[results.experiment["layout"]].table]
+    return list((main.build if file == "table" else _OTHERS[file])(results))
 
 
 def nothing_to_show(results: Results) -> Table:

@@ -160,7 +160,5 @@ def _height(panel: _Panel) -> float:
     return RULES + 2 * LINE * bool(panel.heading) + sum(map(_row_height, rows))
 
 
-_TEMPLATES = TEMPLATES.overlay(
-    "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, lstrip_blocks=True
-)
+_TEMPLATES = TEMPLATES.overlay("<%", "%>", "<<", ">>", "<#", "#>")
 _TEMPLATES.filters["tex"] = _escape

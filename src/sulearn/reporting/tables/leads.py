@@ -52,7 +52,7 @@ def overview(results: Results) -> Table | None:
     notes = [
         *(wording.note(name, boards) for name in ("means", "intervals", "balanced")),
         wording.note("marks", results, named),
-        *wording.run_notes(results, boards[0].metric),
+        *wording.run_notes(boards[0]),
     ]
     return Table("leads", title, header, sections, notes, _MINOR)
 
@@ -136,7 +136,7 @@ def _leaderboard(boards: list[Leaderboard]) -> Table:
     notes = [
         wording.note("leaderboard", boards),
         marks,
-        *wording.run_notes(results, boards[0].metric),
+        *wording.run_notes(boards[0]),
     ]
     header = ["Method", "Mean", *["Balanced"] * has_balanced, "Mean rank", *_LEAD, "CPU seconds"]
     return Table(boards[0].metric, f"{metric.title}: leaderboard", header, sections, notes, _MINOR)
@@ -162,10 +162,7 @@ def _losses(results: Results) -> Table | None:
         ]
     if not winners:
         return None
-    notes = [
-        wording.note("losses", results, boards[0].metric),
-        wording.note("marks", results, winners),
-    ]
+    notes = [wording.note("losses", boards[0]), wording.note("marks", results, winners)]
     title = f"{boards[0].scale.title}: where a peer is ahead"
     header = ["Data set", "Best peer there", "Its mean", subject_title(boards) or "Subject"]
     return Table("losses", title, header, {k: rows for k, rows in sections.items() if rows}, notes)

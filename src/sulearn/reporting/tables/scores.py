@@ -10,7 +10,6 @@ from sulearn.reporting.results import Results
 from sulearn.reporting.summary import pool
 from sulearn.reporting.tables.table import Row, Table, bold_if
 from sulearn.reporting.uncertainty import DIGITS
-from sulearn.tabular.spelling import some
 
 MOST_COLUMNS = 14  # of data sets; any more go down the page
 
@@ -45,12 +44,10 @@ def describe_cells(results: Results, metric: str) -> list[str]:
     cells = results.cells(metric)
     methods = results.methods_in(cells)
     has_bold = sum(map(results.competes, methods)) > 1
-    remarks = [
-        wording.note("scores", results, metric, has_bold),
-        _guess_note(results, metric) if "majority" not in methods else "",
-        _absent_note(results, metric),
-    ]
-    return [" ".join(filter(None, remarks)), *wording.cell_notes(results, cells)]
+    cases = cells.dropna(subset="guess").drop_duplicates(["dataset", "setting"])
+    guesses = cases.groupby("setting")["guess"].mean().map(results.scales[metric].format)
+    remarks = wording.note("scores", results, metric, methods, has_bold, guesses)
+    return [remarks, *wording.cell_notes(results, cells)]
 
 
 def _tables(results: Results, metrics: list[str]) -> Iterator[Table]:
@@ -101,32 +98,3 @@ def _means(cells: pd.DataFrame, metric: Metric) -> dict[tuple[int, str], str]:
         else f"on {ran[setting, method]} of {most[setting]} sets"
         for (setting, method), mean in pool(cells, ["setting", "method"]).to_dict("index").items()
     }
-
-
-def _absent_note(results: Results, metric: str) -> str:
-    """Name the methods that lack this metric, and the metrics that every method lacks."""
-    if metric not in results.metrics:
-        return ""
-    labelling = results.summary[results.summary["metric"].isin(results.metrics)]
-    having = set(results.cells(metric)["method"])
-    methods = [name for name in results.methods_in(labelling) if name not in having]
-    metrics = [
-        results.scales[m].title for m in results.experiment["metrics"] if m not in results.metrics
-    ]
-    lacking = {"Without this score": methods, "No method has a score for": metrics}
-    return " ".join(f"{lead}: {some(names)}." for lead, names in lacking.items() if names)
-
-
-def _guess_note(results: Results, metric: str) -> str:
-    cases = results.cells(metric).dropna(subset="guess").drop_duplicates(["dataset", "setting"])
-    if cases.empty:
-        return ""
-    guesses = cases.groupby("setting")["guess"].mean().map(results.scales[metric].format)
-    if guesses.nunique() == 1:
-        return f"Guessing the largest class averages {guesses.iloc[0]}."
-    priors, names = results.settings["prior"], wording.setting_names(results.settings)
-    each = dict.fromkeys(
-        f"{guess} at {names[s] if pd.isna(priors[s]) else f'π = {priors[s]:g}'}"
-        for s, guess in guesses.items()
-    )
-    return f"Guessing the largest class averages {'; '.join(each)}."

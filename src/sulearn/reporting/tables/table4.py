@@ -14,12 +14,15 @@ from sulearn.reporting.uncertainty import DIGITS, LEVEL, welch_p
 
 def build(results: Results) -> Iterator[Table]:
     for metric in results.metrics:
-        cells = results.cells(metric)
-        methods = results.methods_in(cells)
+        cells, scale = results.cells(metric), results.scales[metric]
+        methods, rows = results.methods_in(cells), []
+        for dataset, own in cells.set_index("method").groupby("dataset", sort=False):
+            bold = bold_by_the_papers_rule(own[list(map(results.competes, own.index))], scale)
+            rows.append([dataset, *_texts(own, scale, methods, bold)])
+        rows.append(["Mean", *_texts(pool(cells, "method"), scale, methods, set())])
         notes = [wording.note("table4", results, metric), *wording.cell_notes(results, cells)]
         header = ["Data set", *map(results.label, methods)]
-        rows = _rows(results, cells, metric, methods)
-        yield Table(metric, results.scales[metric].title, header, {"": rows}, notes)
+        yield Table(metric, scale.title, header, {"": rows}, notes)
 
 
 def bold_by_the_papers_rule(row: pd.DataFrame, metric: Metric) -> set[str]:
@@ -33,17 +36,6 @@ def bold_by_the_papers_rule(row: pd.DataFrame, metric: Metric) -> set[str]:
     return set(scored.index[(p >= LEVEL) | (gap == 0)])
 
 
-def _rows(results: Results, cells: pd.DataFrame, metric: str, methods: list[str]) -> list[Row]:
-    def texts(own: pd.DataFrame, bold: set[str]) -> Row:
-        each = {
-            name: wording.format_cell(cell, results.scales[metric]) for name, cell in own.iterrows()
-        }
-        return [bold_if(name in bold, each.get(name, "")) for name in methods]
-
-    rows = []
-    for dataset, own in cells.set_index("method").groupby("dataset", sort=False):
-        label_free = own[[results.competes(name) for name in own.index]]
-        rows.append(
-            [dataset, *texts(own, bold_by_the_papers_rule(label_free, results.scales[metric]))]
-        )
-    return [*rows, ["Mean", *texts(pool(cells, "method"), set())]]
+def _texts(row: pd.DataFrame, metric: Metric, methods: list[str], bold: set[str]) -> Row:
+    each = {name: wording.format_cell(cell, metric) for name, cell in row.iterrows()}
+    return [bold_if(name in bold, each.get(name, "")) for name in methods]
