@@ -13,13 +13,13 @@ from functools import partial
 import numpy as np
 import yaml
 from harness import DATASETS, Drawn, draw_task, geometric_mean, timed
+from reference_km import ReferenceEstimator
 
 from sulearn import registry
 from sulearn.app.commands.reproduce import workflow_home
 from sulearn.arrays import Matrix
 from sulearn.errors import FitError
 from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, kernel_mean_prior
-from sulearn.su.priors.reference import ReferenceEstimator
 
 METHODS = ("km1", "km2")
 TOLERANCE = 0.02

@@ -13,6 +13,7 @@ from unittest.mock import patch
 import cvxopt
 import numpy as np
 from harness import DATASETS, PAPER_SETTING, Drawn, draw_task
+from reference_km import ReferenceEstimator
 from scipy.linalg import orth
 from scipy.optimize import minimize
 from scipy.special import entr, expit
@@ -28,7 +29,6 @@ from sulearn.experiments.settings import Setting
 from sulearn.experiments.theory.convexity import printed_qp
 from sulearn.registry import METHODS
 from sulearn.su.priors import kernel_mean
-from sulearn.su.priors.reference import ReferenceEstimator
 from sulearn.supervision import Supervision
 
 TRIALS = range(3)

@@ -1,6 +1,7 @@
 """Cross-validation that never puts one item on both sides."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from sulearn.arrays import Features, Indices
 from sulearn.supervision import Supervision, as_supervision
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SUKFold(BaseCrossValidator):
     """K-fold splits that keep pairs whole and put pairs and unlabeled rows in every fold.
 
@@ -24,22 +26,17 @@ class SUKFold(BaseCrossValidator):
         Seeds the shuffle. With an integer, every call of ``split`` gives the same folds.
     """
 
-    def __init__(
-        self,
-        n_splits: int = 5,
-        *,
-        shuffle: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.n_splits = n_splits
-        self.shuffle = shuffle
-        self.random_state = random_state
+    n_splits: int = field(default=5, kw_only=False)
+    shuffle: bool = True
+    random_state: int | np.random.RandomState | None = 0
 
     def split(
         self, X: Features, y: Supervision | ArrayLike | None = None, groups: None = None
     ) -> Iterator[tuple[Indices, Indices]]:
         """Yield each fold's training and test row numbers."""
-        folds = as_supervision(y, np.shape(X)[0]).folds(self.n_splits, self._generator())
+        known, seed = as_supervision(y, np.shape(X)[0]), self.random_state
+        rng = seed if isinstance(seed, np.random.RandomState) else np.random.default_rng(seed)
+        folds = known.folds(self.n_splits, rng if self.shuffle else None)
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
@@ -48,10 +45,3 @@ class SUKFold(BaseCrossValidator):
     ) -> int:
         """Return the number of folds."""
         return self.n_splits
-
-    def _generator(self) -> np.random.Generator | np.random.RandomState | None:
-        if not self.shuffle:
-            return None
-        if isinstance(self.random_state, np.random.RandomState):
-            return self.random_state
-        return np.random.default_rng(self.random_state)

@@ -1,7 +1,5 @@
 """Read the ``y`` of SU data, which numbers the pairs and holds no classes."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,21 +13,8 @@ _MEANING = (
 )
 
 
-class SURows(NamedTuple):
-    """Row numbers: ``first[i]`` and ``second[i]`` form a pair."""
-
-    first: Indices
-    second: Indices
-    unlabeled: Indices
-
-    @property
-    def members(self) -> Indices:
-        """The rows of all 2 n_S pair members."""
-        return np.concatenate([self.first, self.second])
-
-
-def locate_rows(y: ArrayLike | None) -> SURows:
-    """Check ``y`` and return where its pairs, in order of number, and unlabeled rows are."""
+def locate_rows(y: ArrayLike | None) -> tuple[Indices, Indices]:
+    """Check ``y`` and return the rows of its pairs, in order of number, and the unlabeled rows."""
     numbers = _as_integers(y)
     unlabeled = np.flatnonzero(numbers == UNLABELED)
     members = np.flatnonzero(numbers != UNLABELED)
@@ -52,7 +37,7 @@ def locate_rows(y: ArrayLike | None) -> SURows:
             "There are no unlabeled rows. If cross-validation left them out, pass cv=SUKFold(). "
             f"{_MEANING}"
         )
-    return SURows(members[0::2], members[1::2], unlabeled)
+    return members.reshape(-1, 2), unlabeled
 
 
 def _as_integers(y: ArrayLike | None) -> Indices:

@@ -276,12 +276,8 @@ def _names(who: Any, n_answers: int) -> np.ndarray:
 def as_supervision(y: Supervision | ArrayLike | None, n_rows: int) -> Supervision:
     """Return ``y`` as what is known about ``n_rows`` rows, converting ``stack_su``'s numbers."""
     if not isinstance(y, Supervision):
-        rows = locate_rows(y)
-        y = Supervision(
-            len(rows.members) + len(rows.unlabeled),
-            same=np.column_stack([rows.first, rows.second]),
-            sample=rows.unlabeled,
-        )
+        pairs, unlabeled = locate_rows(y)
+        y = Supervision(pairs.size + len(unlabeled), same=pairs, sample=unlabeled)
     if len(y) != n_rows:
         raise ValueError(
             f"X has {n_rows} rows, but the supervision is for {len(y)}: these are inconsistent "

@@ -89,5 +89,5 @@ def test_texts_of_a_new_kind_are_unfamiliar_although_they_are_in_no_topic():
 
 def test_no_mean_lands_on_a_row_among_whole_numbers():
     X = np.random.default_rng(0).integers(20, size=(300, 2)).astype(float)
-    model = Familiarity.fit(X, FeatureScaling.fit(X).keeping_distances(X, [slice(None)]))
+    model = Familiarity.fit(X, FeatureScaling.fit_by_blocks(X, [slice(None)]))
     assert squared_distances(model.centres, model.scaling.transform(X)).min() > 1e-3

@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from benchmarks.reference_km import ReferenceEstimator
 from sulearn import estimate_prior
 from sulearn.errors import UnusableDataError
 from sulearn.su.priors import simplex
-from sulearn.su.priors.kernel import most_discerning_kernel
-from sulearn.su.priors.kernel_mean import DISTANCE_AT_ONE, DistanceCurve, kernel_mean_prior
-from sulearn.su.priors.reference import ReferenceEstimator
+from sulearn.su.priors.kernel_mean import (
+    DISTANCE_AT_ONE,
+    DistanceCurve,
+    kernel_mean_prior,
+    most_discerning_kernel,
+)
 
 
 @pytest.mark.parametrize("sizes", [(40, 50), (40, 51), (1, 1)])

@@ -62,9 +62,9 @@ def test_bad_tables_name_their_cause(pairs, unlabeled, message):
 @given(st.lists(st.integers(0, 10**9), min_size=1, unique=True), st.integers(1, 5), st.data())
 def test_rows_are_found_in_any_order(numbers, n_unlabeled, data):
     y = np.array(data.draw(st.permutations(2 * numbers + n_unlabeled * [-1])))
-    rows = locate_rows(y)
-    assert list(y[rows.first]) == list(y[rows.second]) == sorted(numbers)
-    assert sorted([*rows.members, *rows.unlabeled]) == list(range(len(y)))
+    pairs, unlabeled = locate_rows(y)
+    assert list(y[pairs[:, 0]]) == list(y[pairs[:, 1]]) == sorted(numbers)
+    assert sorted([*pairs.ravel(), *unlabeled]) == list(range(len(y)))
 
 
 @pytest.mark.parametrize(

@@ -51,18 +51,17 @@ class FeatureScaling:
 
     @classmethod
     def fit_by_blocks(cls, X: Features, embeddings: Iterable[slice]) -> Self:
-        """Scale each column by itself, but each embedding, or a picture's pixels, as a whole."""
-        return cls.fit(X).keeping_distances(X, [slice(None)] if _are_pixels(X) else embeddings)
+        """Scale each column by itself, but each embedding, or a picture's pixels, as a whole.
 
-    def keeping_distances(self, X: Matrix, embeddings: Iterable[slice]) -> Self:
-        """Scale each of some blocks of columns by one factor, since its geometry is its meaning."""
-        center, width, gain, offset = arrays = np.array(astuple(self))
-        for block in embeddings:
+        Such a block gets one factor, since its geometry is its meaning.
+        """
+        center, width, gain, offset = arrays = np.array(astuple(cls.fit(X)))
+        for block in [slice(None)] if _are_pixels(X) else embeddings:
             vectors = X[:: 1 + len(X) // _MAX_DENSE_ROWS, block]
             if deviation := np.sqrt(vectors.var(axis=0).sum()):
                 center[block], width[block] = vectors.mean(axis=0), _FAR * deviation
                 gain[block], offset[block] = _FAR * np.sqrt(_EMBEDDING_VARIANCE), 0.0
-        return type(self)(*arrays)
+        return cls(*arrays)
 
     @property
     def origin(self) -> Vector:
@@ -116,6 +115,8 @@ def _fit_dense(X: Matrix) -> Matrix:
 
 def _fit_sparse(X: sparse.csc_array) -> Matrix:
     """Give the same answer as ``_fit_dense``, from the stored values alone."""
+    import pandas as pd
+
     X.sum_duplicates()
     X.eliminate_zeros()
     n_rows, n_columns = X.shape
@@ -124,14 +125,8 @@ def _fit_sparse(X: sparse.csc_array) -> Matrix:
     used = counts > 0
 
     # A column that is mostly zeros has its median there, so its deviations are its stored values.
-    sizes = np.abs(X.data)
-    sizes = sizes[np.lexsort((sizes, columns))]
-    starts, lengths = X.indptr[:-1][used], counts[used]
     width = np.ones(n_columns)
-    width[used] = _LINEAR_RANGE * (
-        sizes[starts + (lengths - 1) // 2] + sizes[starts + lengths // 2]
-    )
-    width[used] /= 2
+    width[used] = _LINEAR_RANGE * pd.Series(np.abs(X.data)).groupby(columns).median()
     tamed = np.arcsinh(X.data / width[columns])
     mean = np.bincount(columns, tamed, n_columns) / n_rows
     variance = np.bincount(columns, tamed**2, n_columns) / n_rows - mean**2

@@ -6,6 +6,7 @@ import numpy as np
 
 from sulearn.arrays import Features, Vector
 from sulearn.base import Seed
+from sulearn.model_selection import SUKFold
 from sulearn.risk import su_risk
 from sulearn.su.classifier import SUClassifier
 from sulearn.su.rows import split_rows
@@ -61,16 +62,10 @@ class SUClassifierCV(SUClassifier):
 
     def _minimise(self, X: Features, known: Supervision, prior: float) -> Vector:
         rows = split_rows(X, known)
-        rng = self.random_state
-        folds = known.folds(
-            self.n_folds,
-            rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng),
-        )
-        scores = np.empty((len(self.alphas), self.n_folds))
-        for fold in range(self.n_folds):
-            train, held_out = (
-                split_rows(X[side], known[side]) for side in (folds != fold, folds == fold)
-            )
+        splits = list(SUKFold(self.n_folds, random_state=self.random_state).split(X, known))
+        scores = np.empty((len(self.alphas), len(splits)))
+        for fold, sides in enumerate(splits):
+            train, held_out = (split_rows(X[side], known[side]) for side in sides)
             for candidate, alpha in enumerate(self.alphas):
                 weights = minimise_risk(*train, prior, self.loss, alpha)
                 first, second, unlabeled = (Design(part).scores(weights) for part in held_out)

@@ -8,7 +8,7 @@ from sklearn.utils.metaestimators import available_if
 
 from sulearn.arrays import Features
 from sulearn.base import PairEstimator
-from sulearn.su.priors.kernel_mean import check_size, kernel_mean_prior
+from sulearn.su.priors.kernel_mean import kernel_mean_prior
 from sulearn.su.rows import split_rows
 from sulearn.supervision import Supervision
 
@@ -34,7 +34,6 @@ class KernelMeanPrior(PairEstimator):
     def fit(self, X: Features, y: Supervision | ArrayLike) -> Self:
         """Compare the members of the similar pairs with the unlabeled sample."""
         X, known = self.check_input(X, y, accept_sparse="csr")
-        check_size(known.same.size + len(known.sample))
         _, _, unlabeled = split_rows(X, known)
         self.prior_ = kernel_mean_prior(X[known.same.T.ravel()], unlabeled, self.method)
         return self

@@ -7,13 +7,15 @@ reproduce the paper, and are not consistent: on separable classes they tend to t
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import euclidean_distances
 
-from sulearn.arrays import Features, Vector
+from sulearn.arrays import Features, Matrix, Vector
 from sulearn.errors import UnusableDataError
-from sulearn.su.priors.kernel import most_discerning_kernel
 from sulearn.su.priors.simplex import nearest_in_simplex
 
 MAX_POINTS = 6000
+WIDTH_FACTORS = np.logspace(-1, 1, 5)  # times the median distance
 
 # d(1) is exactly zero, but cvxopt at its default tolerance returns about this much, and the
 # published estimates depend on it through KM2's threshold.
@@ -23,15 +25,7 @@ _SEARCH_INTERVAL = (2.0, 8.0)
 _SEARCH_RESOLUTION = 0.04
 _SLOPE_STEP = 0.02
 _INITIAL_SLOPE_STEP = 0.05
-
-
-def check_size(n_points: int) -> None:
-    """Refuse more points than the n×n kernel matrix allows."""
-    if n_points > MAX_POINTS:
-        raise UnusableDataError(
-            f"KM1 and KM2 take at most {MAX_POINTS} rows, pair members and unlabeled together, "
-            f"not {n_points}. Subsample, or use method='pair-likelihood'."
-        )
+_LEAST_EXPONENT = -100.0  # Smaller ones end in subnormal numbers, which are slow to compute with.
 
 
 def kernel_mean_prior(members: Features, unlabeled: Features, method: str) -> float:
@@ -64,9 +58,11 @@ def mixture_proportion(
     if method not in ("km1", "km2"):
         raise ValueError(f"method must be 'km1' or 'km2', not {method!r}.")
     sizes = component.shape[0], mixture.shape[0]
-    if not min(sizes):
-        raise ValueError("KM1 and KM2 need both pair members and unlabeled rows.")
-    check_size(sum(sizes))
+    if sum(sizes) > MAX_POINTS:
+        raise UnusableDataError(
+            f"KM1 and KM2 take at most {MAX_POINTS} rows, pair members and unlabeled together, "
+            f"not {sum(sizes)}. Subsample, or use method='pair-likelihood'."
+        )
     curve = DistanceCurve(component, mixture)
     threshold = 1 / np.sqrt(min(sizes))
     if method == "km2" or threshold > 0.9 * curve.mmd:
@@ -96,6 +92,38 @@ class DistanceCurve:
 
     def _norm(self, weights: Vector) -> float:
         return float(np.sqrt(np.maximum(weights @ self._kernel @ weights, 0)))
+
+
+def most_discerning_kernel(points: Features, contrast: Vector) -> Matrix:
+    """Return the Gaussian kernel K, among five widths, with the largest MMD² = c'Kc.
+
+    The ``contrast`` c is 1 / size on the rows of one sample, and -1 / size on those of the other.
+    """
+    if sparse.issparse(points):
+        distances = squareform(euclidean_distances(points, squared=True), checks=False)
+    else:
+        distances = pdist(points, "sqeuclidean")
+    if not np.isfinite(distances).all():
+        raise ValueError("The features contain NaN, infinity or values too large to square.")
+    if not (median := _median_of_square(distances, len(contrast))) > 0:
+        raise UnusableDataError(
+            "Most rows are identical, so the kernel width, their median distance, is zero. "
+            "KM1 and KM2 need more varied rows."
+        )
+    # All of these are upper triangles, since the diagonal adds the same at every width.
+    products = squareform(np.outer(contrast, contrast), checks=False)
+    rates = -1 / (2 * median * WIDTH_FACTORS**2)
+    kernels = (np.exp((rate * distances).clip(_LEAST_EXPONENT)) for rate in rates)
+    kernel = squareform(max(kernels, key=products.dot))
+    np.fill_diagonal(kernel, 1)
+    return kernel
+
+
+def _median_of_square(triangle: Vector, n: int) -> float:
+    """Return the median of the n×n matrix that holds n zeros and each of these values twice."""
+    low, high = ((np.array([(n * n - 1) // 2, n * n // 2]) - n) // 2).clip(0)
+    ordered = np.partition(triangle, high)
+    return float(ordered[: low + 1].max() + ordered[high]) / 2
 
 
 def _find_bend(curve: DistanceCurve, threshold: float, low: float, high: float) -> float:

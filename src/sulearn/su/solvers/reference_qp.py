@@ -1,7 +1,5 @@
 """The double-hinge objective as a general quadratic programme, solved by cvxopt."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 
@@ -14,27 +12,18 @@ _TOLERANCE = 1e-7  # A tenth of cvxopt's default, so that it can check another s
 _OPTIONS = {"reltol": _TOLERANCE, "abstol": _TOLERANCE / 10, "show_progress": False}
 
 
-class QuadraticProgramme(NamedTuple):
-    """Minimise x'Px / 2 + q·x subject to Gx ≤ h."""
+def reference_qp(objective: Objective) -> tuple[sparse.sparray, Vector, sparse.sparray, Vector]:
+    """Return P, q, G and h, to minimise x'Px / 2 + q·x subject to Gx ≤ h.
 
-    P: sparse.csc_array
-    q: Vector
-    G: sparse.csc_array
-    h: Vector
-
-
-def reference_qp(objective: Objective) -> QuadraticProgramme:
-    """Return the QP in x = (w, s), with a slack s ≥ max(0, (1 + z) / 2, z) an unlabeled row."""
+    Here x = (w, s), with a slack s ≥ max(0, (1 + z) / 2, z) for each unlabeled row.
+    """
     design, linear, alpha = objective
     n = design.n_rows
     phi = sparse.hstack([sparse.csr_array(design.features), np.ones((n, 1))])
     slack = -sparse.eye_array(n)
-    return QuadraticProgramme(
-        P=sparse.diags_array(np.r_[np.full(design.n_weights, alpha), np.zeros(n)], format="csc"),
-        q=np.r_[linear, np.full(n, 1 / n)],
-        G=sparse.block_array([[None, slack], [phi / 2, slack], [phi, slack]], format="csc"),
-        h=np.repeat([0.0, -0.5, 0.0], n),
-    )
+    P = sparse.diags_array(np.r_[np.full(design.n_weights, alpha), np.zeros(n)], format="csc")
+    G = sparse.block_array([[None, slack], [phi / 2, slack], [phi, slack]], format="csc")
+    return P, np.r_[linear, np.full(n, 1 / n)], G, np.repeat([0.0, -0.5, 0.0], n)
 
 
 def solve_reference_qp(objective: Objective) -> Vector:
