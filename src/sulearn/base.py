@@ -34,6 +34,7 @@ class PairEstimator(ClassifierMixin, BaseEstimator):
     ) -> tuple[Features, Supervision]:
         """Start a fit: check ``X`` as ``sklearn.utils.check_array`` does, and ``y`` against it."""
         X = validate_data(self, X, **{"dtype": np.float64, **options})
+        y = Supervision(X.shape[0]) if y is None and not self.takes else y
         known = as_supervision(y, X.shape[0])
         known.check_kinds(self.takes, type(self).__name__)
         return X, known

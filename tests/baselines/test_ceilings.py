@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from baselines.planted import blobs, draw, rings
+from sklearn.model_selection import cross_val_predict
+from sklearn.svm import SVC
 
 from sulearn import Supervision
 from sulearn.baselines import SupervisedBoosting, SupervisedLogistic, SupervisedRBF
 from sulearn.baselines.ceilings import supervised
-from sulearn.baselines.ceilings.ceiling import held_out_accuracy, labelled_rows
+from sulearn.baselines.ceilings.ceiling import held_out_accuracy, labelled_rows, stratified_folds
 from sulearn.errors import FitError, UnusableDataError
 
 CEILINGS = [SupervisedLogistic, SupervisedRBF, SupervisedBoosting]
@@ -47,18 +49,26 @@ def test_classes_keep_their_names_and_one_may_have_a_single_row(ceiling):
     assert np.mean(model.predict(drawn.test) == np.where(drawn.truth == 1, "long", "short")) > 0.7
 
 
-def test_folds_hold_each_row_out_once_and_train_on_both_classes():
-    labels, weights, seen = np.array([1] * 11 + [-1] * 2), np.arange(13.0), []
+def test_folds_hold_each_row_out_once_and_train_on_every_class():
+    labels = np.repeat([0, 1, 2], [11, 2, 1])
+    folds = list(stratified_folds(labels, seed=0))
+    for train, held_out in folds:
+        assert sorted([*train, *held_out]) == list(range(14))
+        assert set(labels[train]) == {0, 1, 2}
+    assert sorted(np.concatenate([held_out for _, held_out in folds])) == list(range(13))
 
-    def fit_predict(train, held_out):
-        assert sorted([*train, *held_out]) == list(range(13))
-        assert set(labels[train]) == {-1, 1}
-        seen.extend(held_out)
-        return np.array([labels[held_out], np.ones(len(held_out))])
 
-    scores = held_out_accuracy(fit_predict, labels, weights, seed=0)
-    assert sorted(seen) == list(range(13))
-    np.testing.assert_allclose(scores, [1, weights[:11].sum() / weights.sum()])
+@pytest.mark.parametrize("kernel", ["linear", "precomputed"])
+def test_held_out_accuracy_is_that_of_scikit_learn_s_cross_validation(kernel):
+    rng = np.random.default_rng(0)
+    labels, weights, costs = rng.integers(2, size=60), rng.random(60), [1e-3, 1]
+    X, folds = labels[:, None] + rng.normal(size=(60, 2)), list(stratified_folds(labels, 0))
+    models, params = (SVC(C=cost, kernel="linear") for cost in costs), {"sample_weight": weights}
+    predicted = np.array([cross_val_predict(m, X, labels, cv=folds, params=params) for m in models])
+    rows = X @ X.T if kernel == "precomputed" else X
+    found = held_out_accuracy(SVC(kernel=kernel), costs, rows, labels, weights, seed=0)
+    np.testing.assert_allclose(found, np.average(predicted == labels, axis=1, weights=weights))
+    assert found[0] < found[1]
 
 
 @pytest.mark.parametrize("ceiling", CEILINGS)

@@ -13,8 +13,7 @@ from sulearn.baselines.links import net_answers
 
 
 @pytest.mark.parametrize(("n_clusters", "gap"), [(2, 0), (3, 0), (3, 100)])
-def test_matches_a_dense_implementation(monkeypatch, n_clusters, gap):
-    monkeypatch.setattr(constrained_spectral, "BLOCK", 32)
+def test_matches_a_dense_implementation(n_clusters, gap):
     rows = np.random.default_rng(0).normal(size=(90, 2))
     rows[70:] += gap
     weights = kneighbors_graph(rows, 10).toarray()

@@ -43,10 +43,3 @@ def test_a_constant_is_the_answer_exactly_where_the_gradient_leads_back_to_it(co
     assert imsat.constant_is_optimal(X, pairs) == attracts == (correlation < 0)
     predicted = IMSAT().fit(X, Supervision(400, same=pairs)).predict(X)
     assert set(predicted) == ({1} if attracts else {-1, 1})
-
-
-def test_adam_moves_by_its_rate_down_a_constant_slope(monkeypatch):
-    monkeypatch.setattr(imsat, "INITIAL_SCALE", 0.0)
-    monkeypatch.setattr(imsat, "gradient", lambda *_: np.array([3.0, -0.2]))
-    weights = imsat.learn_weights(np.zeros((1, 2)), PAIRS, seed=0)
-    np.testing.assert_allclose(weights, [-10, 10], rtol=1e-6)

@@ -10,10 +10,10 @@ from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from sulearn import Supervision
-from sulearn.baselines.chunklets import relevant_components
 from sulearn.baselines.clustering import gaussian_em
 from sulearn.baselines.held_out import choose_setting
 from sulearn.baselines.metric_learning.kernel_cca import KernelSpace
+from sulearn.baselines.metric_learning.rca import relevant_components
 
 X, KNOWN, LABELS, *_ = draw_answers(corners, [30, 20, 10], n_answers=150)
 

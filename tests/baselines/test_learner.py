@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 from questions.simulation import Person, accuracy, blobs
-from sklearn import kernel_ridge
+from sklearn.kernel_ridge import KernelRidge
 
 from sulearn.baselines import ChosenLabels, MarginSampling, RandomLabels
-from sulearn.baselines.learner import GAMMAS, RIDGES, KernelRidge
+from sulearn.baselines.learner import GAMMAS, RIDGES, kernel_ridge, tune_kernel_ridge
 from sulearn.errors import UnusableDataError
 
 LINE = np.linspace(-1, 1, 400)[:, None]
@@ -30,18 +30,20 @@ def test_the_kernel_learner_is_scikit_learn_s_tuned_by_leaving_each_row_out(gap)
     targets = indicators - indicators.mean(axis=0)
 
     def reference(setting, rows):
-        model = kernel_ridge.KernelRidge(setting[1], kernel="rbf", gamma=setting[0] / spread)
+        model = KernelRidge(setting[1], kernel="rbf", gamma=setting[0] / spread)
         return model.fit(X[rows], targets[rows]).predict(X)
 
     def error(setting):
         left_out = [reference(setting, np.arange(len(X)) != i)[i] for i in range(len(X))]
         return np.square(left_out - targets).sum()
 
-    model = KernelRidge(spread).tune(X, classes).fit(X, classes)
     best = min(product(GAMMAS, RIDGES), key=error)
-    assert (model.gamma, model.ridge) == best
+    every = np.arange(len(X))
+    assert tune_kernel_ridge(X, every, classes) == best
     expected = reference(best, slice(None)) + indicators.mean(axis=0)
-    np.testing.assert_allclose(model.scores(X), expected, atol=1e-9)
+    np.testing.assert_allclose(
+        kernel_ridge(X, every, classes, *best).predict(X), expected, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("method", [RandomLabels, ChosenLabels])

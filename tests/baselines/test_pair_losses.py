@@ -81,7 +81,7 @@ def test_spherepair_is_the_loss_of_the_angles_plus_the_decoders_error():
 def test_the_corrected_risk_turns_a_negative_part_around():
     objective = PROBLEMS["su-corrected"].objective(ALL)
     theta, prior = 0.36 / 0.52, 0.6
-    weights = adam(objective, random_weights("su-corrected"), 100) * 2
+    weights = adam(lambda w: objective(w)[1], random_weights("su-corrected"), 100) * 2
     chances = np.split(expit(outputs(weights, SU.X, 1)[:, 0]), [20])
     positive, negative = ([np.mean((p - target) ** 2) for p in chances] for target in (1, 0))
     parts = np.array(
@@ -98,13 +98,13 @@ def test_the_corrected_risk_turns_a_negative_part_around():
 
 def test_adam_finds_the_bottom_of_a_badly_scaled_bowl():
     curvatures = np.array([1e-3, 1, 1e3])
-    found = adam(lambda w: (0, curvatures * (w - 1)), np.zeros(3, dtype=np.float32), 400)
+    found = adam(lambda w: curvatures * (w - 1), np.zeros(3, dtype=np.float32), 400)
     np.testing.assert_allclose(found, 1, atol=1e-3)
 
 
 def test_adam_does_not_return_broken_weights():
     with pytest.raises(FitError, match="Scale the features"):
-        adam(lambda w: (0, np.full_like(w, np.nan)), np.zeros(3), 2)
+        adam(lambda w: np.full_like(w, np.nan), np.zeros(3), 2)
 
 
 def test_the_path_takes_the_best_held_out_penalty_and_the_best_start():

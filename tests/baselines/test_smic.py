@@ -35,7 +35,7 @@ def test_every_candidate_matches_a_dense_implementation():
         new_kernel[new_distances > np.maximum.outer(new_s, s)] = 0
         shares = (new_kernel @ vectors).clip(0) / (kernel @ vectors).clip(0).sum(axis=0)
         np.testing.assert_array_equal(
-            candidate.scores(new_distances**2).argmax(axis=1), shares.argmax(axis=1)
+            candidate.scores(new_distances).argmax(axis=1), shares.argmax(axis=1)
         )
 
 

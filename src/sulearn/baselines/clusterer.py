@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 
 from sulearn.arrays import Features, Indices, Labels, Matrix
 from sulearn.base import TwoClassEstimator, names_by_size
@@ -35,7 +36,7 @@ class Clusterer(Baseline, ABC):
 
     n_classes: int = field(default=2, kw_only=False)
 
-    def fit(self, X: Features, y: Supervision | ArrayLike | None) -> Self:
+    def fit(self, X: Features, y: Supervision | ArrayLike | None = None) -> Self:
         """Cluster the rows of ``X``, given a ``Supervision`` or ``stack_su``'s ``y``."""
         check_n_classes(self.n_classes)
         X, known = self._checked(X, y, min_pairs=1 if self.takes else 0)
@@ -64,6 +65,14 @@ class Clusterer(Baseline, ABC):
     @abstractmethod
     def _scores(self, X: Matrix) -> Matrix:
         """Return how well each row suits each cluster; higher is better."""
+
+
+class SoftClusterer(Clusterer):
+    """A clusterer whose scores are log probabilities, up to a constant in each row."""
+
+    def predict_proba(self, X: Features) -> Matrix:
+        """Return each row's probability of each of ``classes_``."""
+        return softmax(self._scores(self.check_rows(X))[:, np.argsort(self._names)], axis=1)
 
 
 class CentreClusterer(Clusterer):

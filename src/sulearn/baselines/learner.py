@@ -1,14 +1,15 @@
 """The supervised learner of the peers that gather the classes of some rows."""
 
-from typing import Self
-
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.preprocessing import StandardScaler, scale
 
 from sulearn.arrays import Features, Indices, Labels, Matrix
 from sulearn.baselines.baseline import Baseline
-from sulearn.baselines.distances import squared_distances
+from sulearn.features.distances import squared_distances
 
 MAX_ROWS = 3_000
 # Both run from smooth to flexible, so that a tie goes to the smoother model.
@@ -17,40 +18,28 @@ RIDGES = (3.0, 0.3, 0.03, 0.003)
 _N_TREES = 100
 
 
-class KernelRidge:
-    """Ridge regression on each class's indicator, with the kernel exp(-gamma·|a - b|² / spread)."""
+def kernel_ridge(
+    X: Matrix, rows: Indices, classes: Indices, gamma: float = 1.0, ridge: float = 0.1
+) -> TransformedTargetRegressor:
+    """Regress on the indicators of some rows' classes, from 0 to K - 1, with a Gaussian kernel."""
+    model = KernelRidge(ridge, kernel="rbf", gamma=gamma / X.var(axis=0).sum())
+    centring = StandardScaler(with_std=False)
+    centred = TransformedTargetRegressor(model, transformer=centring, check_inverse=False)
+    return centred.fit(X[rows], np.eye(classes.max() + 1)[classes])
 
-    def __init__(self, spread: float, gamma: float = 1.0, ridge: float = 0.1) -> None:
-        self.spread, self.gamma, self.ridge = spread, gamma, ridge
 
-    def tune(self, rows: Matrix, classes: Indices) -> Self:
-        """Take the gamma and the ridge of least leave-one-out squared error."""
-        targets, _ = _centred_indicators(classes)
-        distances, errors = squared_distances(rows, rows) / self.spread, {}
-        for gamma in GAMMAS:
-            values, axes = np.linalg.eigh(np.exp(-gamma * distances))
-            for ridge in RIDGES:
-                # With G = (K + ridge·I)⁻¹, row i's leave-one-out residual is (G y)_i / G_ii.
-                scaled = axes / (values + ridge)
-                residuals = scaled @ (axes.T @ targets) / np.vecdot(scaled, axes)[:, None]
-                errors[gamma, ridge] = np.square(residuals).sum()
-        self.gamma, self.ridge = min(errors, key=errors.__getitem__)
-        return self
-
-    def fit(self, rows: Matrix, classes: Indices) -> Self:
-        """``classes`` run from 0 to K - 1."""
-        self._rows = rows
-        targets, self._shares = _centred_indicators(classes)
-        system = self._kernel(rows) + self.ridge * np.eye(len(rows))
-        self._weights = np.linalg.solve(system, targets)
-        return self
-
-    def scores(self, X: Matrix) -> Matrix:
-        """Return estimates of the classes' probabilities, which may stray outside [0, 1]."""
-        return self._kernel(X) @ self._weights + self._shares
-
-    def _kernel(self, X: Matrix) -> Matrix:
-        return np.exp(-self.gamma / self.spread * squared_distances(X, self._rows))
+def tune_kernel_ridge(X: Matrix, rows: Indices, classes: Indices) -> tuple[float, float]:
+    """Return the gamma and the ridge of least leave-one-out squared error."""
+    targets = scale(np.eye(classes.max() + 1)[classes], with_std=False)
+    distances, errors = squared_distances(X[rows], X[rows]) / X.var(axis=0).sum(), {}
+    for gamma in GAMMAS:
+        values, axes = np.linalg.eigh(np.exp(-gamma * distances))
+        for ridge in RIDGES:
+            # With G = (K + ridge·I)⁻¹, row i's leave-one-out residual is (G y)_i / G_ii.
+            scaled = axes / (values + ridge)
+            residuals = scaled @ (axes.T @ targets) / np.vecdot(scaled, axes)[:, None]
+            errors[gamma, ridge] = np.square(residuals).sum()
+    return min(errors, key=errors.__getitem__)
 
 
 class Learner(Baseline):
@@ -62,13 +51,12 @@ class Learner(Baseline):
         return self._names[likeliest]
 
     def _likeliest(self, X: Matrix) -> Indices:
-        return (self.kernel_.scores(X) + self.forest_.predict_proba(X)).argmax(axis=1)
+        return (self.kernel_.predict(X) + self.forest_.predict_proba(X)).argmax(axis=1)
 
     def _learn(self, X: Matrix, rows: Indices, labels: Labels) -> None:
         """Fit to the ``labels`` of some rows, which keep them in ``labels_``."""
         self.classes_, classes = np.unique(labels, return_inverse=True)
-        kernel = KernelRidge(X.var(axis=0).sum()).tune(X[rows], classes)
-        self.kernel_ = kernel.fit(X[rows], classes)
+        self.kernel_ = kernel_ridge(X, rows, classes, *tune_kernel_ridge(X, rows, classes))
         forest = ExtraTreesClassifier(_N_TREES, random_state=self._seed())
         self.forest_ = forest.fit(X[rows], classes)
         self._names = self.classes_
@@ -90,15 +78,10 @@ def least_certain(X: Matrix, rows: Indices, classes: Indices) -> tuple[Indices, 
 
     While only one class is known, the rows farthest from its members come first.
     """
-    scores = KernelRidge(X.var(axis=0).sum()).fit(X[rows], classes).scores(X)
+    scores = kernel_ridge(X, rows, classes).predict(X)
     if scores.shape[1] > 1:
         margins = np.diff(np.partition(scores, -2, axis=1)[:, -2:]).ravel()
     else:
         margins = -squared_distances(X, X[rows]).min(axis=1)
     order = margins.argsort(kind="stable")
     return order[~np.isin(order, rows)], scores
-
-
-def _centred_indicators(classes: Indices) -> tuple[Matrix, Matrix]:
-    indicators = np.eye(classes.max() + 1)[classes]
-    return indicators - indicators.mean(axis=0), indicators.mean(axis=0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.supervision import Supervision
@@ -30,6 +31,15 @@ def distinct_links(known: Supervision) -> Indices:
     """Return each similar pair once, as (i, j) with i < j, sorted."""
     links = np.sort(known.links(), axis=1)
     return np.unique(links[links[:, 0] != links[:, 1]], axis=0)
+
+
+def find_chunklets(links: Indices, size: int) -> tuple[Indices, csr_array]:
+    """Return each row's chunklet, the set that links connect, and the matrix that sums by chunklet.
+
+    A row that nothing links is a chunklet of its own.
+    """
+    chunklets = connected_components(pair_graph(links, np.ones(len(links)), size))[1]
+    return chunklets, csr_array((np.ones(size), (chunklets, np.arange(size))))
 
 
 def partner_means(rows: Matrix, answers: csr_array) -> Matrix:

@@ -28,7 +28,7 @@ class Majority(PairEstimator):
     def fit(self, X: Features, y: Supervision | ArrayLike | None = None) -> Self:
         """Check the input; there is nothing to learn."""
         check_n_classes(self.n_classes)
-        self.check_input(X, Supervision(np.shape(X)[0]) if y is None else y)
+        self.check_input(X, y)
         self.classes_ = np.sort(names_by_size(np.ones(self.n_classes)))
         return self
 

@@ -102,17 +102,17 @@ class Projection:
         return X if self._axes is None else X @ self._axes - self._origin
 
 
-def adam(objective: Objective, start: Vector, n_steps: int) -> Vector:
+def adam(gradient_at: Callable[[Vector], Vector], start: Vector, n_steps: int) -> Vector:
     """Take full-batch Adam steps (Kingma and Ba, 2015), at a rate that falls to zero."""
     weights = start.copy()
     mean, square = np.zeros_like(weights), np.zeros_like(weights)
     for step in range(1, n_steps + 1):
-        gradient = objective(weights)[1]
+        gradient = gradient_at(weights)
         mean += (1 - _MOMENTUM) * (gradient - mean)
         square += (1 - _MEMORY) * (gradient**2 - square)
         rate = _LEARNING_RATE * min(1, 2 * (1 - step / (n_steps + 1)))
         rate *= (1 - _MEMORY**step) ** 0.5 / (1 - _MOMENTUM**step)
         weights -= rate * mean / (np.sqrt(square) + _NEGLIGIBLE)
     if not np.isfinite(weights).all():
-        raise FitError("The network's weights overflowed. Scale the features.")
+        raise FitError("The weights overflowed. Scale the features.")
     return weights

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import partial
 from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
@@ -78,7 +77,11 @@ def train_network(
     """Follow the path by Adam, weakest penalty first: a strong one kills units for good."""
     check_scalar(n_steps, "n_steps", Integral, min_val=1)
     rising = check_candidates(alphas, "alphas")[::-1]
-    return fit_along_path(problem, partial(adam, n_steps=n_steps), rising, folds, rng)
+
+    def minimise(objective: Objective, start: Vector) -> Vector:
+        return adam(lambda weights: objective(weights)[1], start, n_steps)
+
+    return fit_along_path(problem, minimise, rising, folds, rng)
 
 
 def penalise(objective: Objective, strengths: Vector) -> Objective:

@@ -1,16 +1,14 @@
-"""The bases of the methods since the paper that score rows directly."""
+"""The bases of the methods since the paper that label a row by the sign of one score."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
 from sulearn.base import TwoClassEstimator
 from sulearn.baselines.baseline import Baseline
-from sulearn.baselines.clusterer import Clusterer
 from sulearn.supervision import Supervision
 
 
@@ -52,11 +50,3 @@ class LinearScorer(TwoClassScorer):
 
     def _scores(self, X: Matrix) -> Vector:
         return X @ self.coef_[0] + self.intercept_[0]
-
-
-class SoftClusterer(Clusterer):
-    """A clusterer whose scores are log probabilities, up to a constant in each row."""
-
-    def predict_proba(self, X: Features) -> Matrix:
-        """Return each row's probability of each of ``classes_``."""
-        return softmax(self._scores(self.check_rows(X))[:, np.argsort(self._names)], axis=1)

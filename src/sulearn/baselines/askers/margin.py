@@ -14,8 +14,8 @@ from sulearn.base import names_by_size
 from sulearn.baselines.askers.cobras import COBRAS
 from sulearn.baselines.askers.neighbourhoods import Neighbourhoods
 from sulearn.baselines.checks import check_size
-from sulearn.baselines.distances import squared_distances
 from sulearn.baselines.learner import MAX_ROWS, Learner, least_certain, medoids
+from sulearn.features.distances import squared_distances
 from sulearn.questioner import Interview, OutOfQuestionsError, Questioner
 from sulearn.supervision import Supervision
 

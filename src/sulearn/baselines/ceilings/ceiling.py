@@ -1,13 +1,15 @@
 """What the supervised ceilings share: weights that match the prior, and cross-validation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import get_tags
 
 from sulearn.arrays import Features, Indices, Labels, Matrix, Vector
 from sulearn.baselines.baseline import Baseline
@@ -32,7 +34,7 @@ class Ceiling(Baseline, ABC):
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
-    model_ : the fitted scikit-learn classifier
+    model_ : the fitted scikit-learn classifier, of the centred and scaled rows
     """
 
     takes = frozenset({"labels"})
@@ -44,26 +46,29 @@ class Ceiling(Baseline, ABC):
         rows, labels, weights = labelled_rows(known, self.prior)
         check_varies(X[rows])
         classes, codes = np.unique(labels, return_inverse=True)
-        self.model_ = self._train(X[rows], codes, weights, self._seed())
+        # One factor for all columns frees the grids from their unit and keeps their geometry.
+        self._origin, self._unit = X[rows].mean(axis=0), np.sqrt(X[rows].var(axis=0).mean())
+        inputs = (X[rows] - self._origin) / self._unit
+        self.model_ = self._train(inputs, codes, weights, self._seed())
         self.classes_ = classes
         return self
 
     def predict(self, X: Features) -> Labels:
         """Return each row's class."""
-        rows = self._inputs(self.check_rows(X))
+        rows = self._inputs(X)
         return self.classes_[self.model_.predict(rows)]
 
     def decision_function(self, X: Features) -> Matrix:
         """Return a score for each of ``classes_`` or, for two, that of the second."""
-        rows = self._inputs(self.check_rows(X))
+        rows = self._inputs(X)
         return self.model_.decision_function(rows)
 
     @abstractmethod
     def _train(self, rows: Matrix, labels: Labels, weights: Vector, seed: int) -> Any:
-        """Return a classifier of ``_inputs``, fitted to labels from 0 to K - 1."""
+        """Return a classifier of the scaled rows, fitted to labels from 0 to K - 1."""
 
-    def _inputs(self, X: Matrix) -> Matrix:
-        return X
+    def _inputs(self, X: Features) -> Matrix:
+        return (self.check_rows(X) - self._origin) / self._unit
 
 
 class ProbabilisticCeiling(Ceiling):
@@ -71,7 +76,7 @@ class ProbabilisticCeiling(Ceiling):
 
     def predict_proba(self, X: Features) -> Matrix:
         """Return each row's probability of each of ``classes_``."""
-        rows = self._inputs(self.check_rows(X))
+        rows = self._inputs(X)
         return self.model_.predict_proba(rows)
 
 
@@ -101,23 +106,31 @@ def labelled_rows(known: Supervision, prior: float | None) -> tuple[Indices, Lab
     return rows, labels, (shares / (counts / len(rows)))[codes]
 
 
-def stratified_folds(labels: Labels, seed: int) -> list[Indices]:
-    """Deal the rows of each class in turn to the folds."""
-    shuffled = np.random.default_rng(seed).permutation(len(labels))
+def stratified_folds(labels: Labels, seed: int) -> Iterator[tuple[Indices, Indices]]:
+    """Deal each class in turn to the folds, and yield each one's training and held-out rows.
+
+    A class's only row is never held out.
+    """
+    plural = np.flatnonzero(np.bincount(labels)[labels] > 1)
+    shuffled = np.random.default_rng(seed).permutation(plural)
     by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    return [by_class[fold::N_FOLDS] for fold in range(min(N_FOLDS, len(labels)))]
+    for fold in range(min(N_FOLDS, len(by_class))):
+        held_out = by_class[fold::N_FOLDS]
+        yield np.setdiff1d(np.arange(len(labels)), held_out), held_out
 
 
 def held_out_accuracy(
-    fit_predict: Callable[[Indices, Indices], Labels], labels: Labels, weights: Vector, seed: int
+    model: Any, costs: Sequence[float], rows: Matrix, labels: Labels, weights: Vector, seed: int
 ) -> Vector:
-    """Return each candidate model's weighted accuracy over stratified folds.
+    """Return a model's weighted accuracy at each C. ``rows`` may be a precomputed kernel.
 
-    `fit_predict(train, held_out)` fits every candidate on the rows `train`, and returns their
-    (n_candidates, len(held_out)) predictions.
+    Unlike a grid search, this slices once a fold, and lets each cost start from the last one's fit.
     """
-    correct = []
-    for held_out in stratified_folds(labels, seed):
-        predictions = fit_predict(np.setdiff1d(np.arange(len(labels)), held_out), held_out)
-        correct.append((predictions == labels[held_out]) @ weights[held_out])
-    return np.sum(correct, axis=0) / weights.sum()
+    correct = np.zeros(len(costs))
+    for train, held_out in stratified_folds(labels, seed):
+        columns = rows.take(train, axis=1) if get_tags(model).input_tags.pairwise else rows
+        model, inner, outer = clone(model), columns[train], columns[held_out]
+        for index, cost in enumerate(costs):
+            model.set_params(C=cost).fit(inner, labels[train], weights[train])
+            correct[index] += (model.predict(outer) == labels[held_out]) @ weights[held_out]
+    return correct / weights.sum()

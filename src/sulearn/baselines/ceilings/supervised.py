@@ -1,13 +1,11 @@
 """A ceiling: logistic regression, given the true labels."""
 
 import warnings
-from collections.abc import Iterator, Sequence
 
-import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from sulearn.arrays import Indices, Labels, Matrix, Vector
+from sulearn.arrays import Labels, Matrix, Vector
 from sulearn.baselines.ceilings.ceiling import ProbabilisticCeiling, held_out_accuracy
 from sulearn.errors import FitError
 
@@ -28,30 +26,10 @@ class SupervisedLogistic(ProbabilisticCeiling):
     def _train(
         self, rows: Matrix, labels: Labels, weights: Vector, seed: int
     ) -> LogisticRegression:
-        # One factor for all columns frees the grid from their unit and keeps their geometry.
-        self._origin, self._unit = rows.mean(axis=0), np.sqrt(rows.var(axis=0).mean())
-        rows = self._inputs(rows)
-
-        def fit_predict(train: Indices, held_out: Indices) -> Labels:
-            path = _path(rows[train], labels[train], weights[train], COSTS)
-            return np.array([model.predict(rows[held_out]) for model in path])
-
-        best = np.argmax(held_out_accuracy(fit_predict, labels, weights, seed))
-        return next(_path(rows, labels, weights, [COSTS[best]]))
-
-    def _inputs(self, X: Matrix) -> Matrix:
-        return (X - self._origin) / self._unit
-
-
-def _path(
-    rows: Matrix, labels: Labels, weights: Vector, costs: Sequence[float]
-) -> Iterator[LogisticRegression]:
-    """Yield one model, refitted at each cost from its previous solution."""
-    model = LogisticRegression(max_iter=MAX_ITERATIONS, warm_start=True)
-    for cost in costs:
+        model = LogisticRegression(max_iter=MAX_ITERATIONS, warm_start=True)
         try:
             with warnings.catch_warnings(action="error", category=ConvergenceWarning):
-                model.set_params(C=cost).fit(rows, labels, weights)
+                best = held_out_accuracy(model, COSTS, rows, labels, weights, seed).argmax()
+                return model.set_params(C=COSTS[best]).fit(rows, labels, weights)
         except ConvergenceWarning as warning:
-            raise FitError(f"Logistic regression did not converge at C = {cost:g}.") from warning
-        yield model
+            raise FitError("Logistic regression did not converge.") from warning

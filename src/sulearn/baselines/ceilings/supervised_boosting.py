@@ -25,10 +25,7 @@ class SupervisedBoosting(ProbabilisticCeiling):
     def _train(
         self, rows: Matrix, labels: Labels, weights: Vector, seed: int
     ) -> HistGradientBoostingClassifier:
-        # A class's only row must stay among the training rows.
-        plural = np.flatnonzero(np.bincount(labels)[labels] > 1)
-        held_out = plural[stratified_folds(labels[plural], seed)[0]]
-        train = np.setdiff1d(np.arange(len(rows)), held_out)
+        train, held_out = next(stratified_folds(labels, seed))
         model = HistGradientBoostingClassifier(
             max_iter=MAX_ROUNDS,
             max_leaf_nodes=MAX_LEAVES,

@@ -1,14 +1,12 @@
 """A ceiling: a support vector machine with a Gaussian kernel, given the true labels."""
 
-from functools import partial
-
 import numpy as np
 from sklearn.svm import SVC
 
-from sulearn.arrays import Indices, Labels, Matrix, Vector
+from sulearn.arrays import Labels, Matrix, Vector
 from sulearn.baselines.ceilings.ceiling import Ceiling, held_out_accuracy
 from sulearn.baselines.checks import check_size
-from sulearn.baselines.distances import squared_distances
+from sulearn.features.distances import squared_distances
 
 MAX_ROWS = 10_000
 # Both run from smooth to flexible, so that a tie goes to the smoother model.
@@ -29,26 +27,12 @@ class SupervisedRBF(Ceiling):
     def _train(self, rows: Matrix, labels: Labels, weights: Vector, seed: int) -> SVC:
         check_size("supervised-rbf", len(rows), MAX_ROWS, "labelled rows")
         gammas = np.array(GAMMAS) / rows.var(axis=0).sum()
-        distances = squared_distances(rows, rows)
-        scores = []
-        for gamma in gammas:
-            fit_predict = partial(_predict_fold, np.exp(-gamma * distances), labels, weights)
-            scores.append(held_out_accuracy(fit_predict, labels, weights, seed))
+        distances, model = squared_distances(rows, rows), SVC(kernel="precomputed", random_state=0)
+        # One kernel matrix serves every fold and cost, which is several times faster than "rbf".
+        scores = [
+            held_out_accuracy(model, COSTS, np.exp(-gamma * distances), labels, weights, seed)
+            for gamma in gammas
+        ]
         row, column = divmod(int(np.argmax(scores)), len(COSTS))
-        self._origin = rows.mean(axis=0)
         model = SVC(C=COSTS[column], gamma=gammas[row], break_ties=True, random_state=0)
-        return model.fit(self._inputs(rows), labels, weights)
-
-    def _inputs(self, X: Matrix) -> Matrix:
-        # libsvm expands |a - b|², which loses precision far from the origin.
-        return X - self._origin
-
-
-def _predict_fold(
-    kernel: Matrix, labels: Labels, weights: Vector, train: Indices, held_out: Indices
-) -> Labels:
-    columns = kernel.take(train, axis=1)
-    inner, outer = columns[train], columns[held_out]
-    # One kernel matrix serves every fold and cost, which is several times faster than "rbf".
-    models = (SVC(C=cost, kernel="precomputed", random_state=0) for cost in COSTS)
-    return np.array([m.fit(inner, labels[train], weights[train]).predict(outer) for m in models])
+        return model.fit(rows, labels, weights)

@@ -10,10 +10,10 @@ from sklearn.utils import gen_batches
 
 from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.checks import check_candidates, check_width
-from sulearn.baselines.chunklets import relevant_components
+from sulearn.baselines.clusterer import SoftClusterer
 from sulearn.baselines.clustering.gaussian_em import Mixture, Ties, fit_mixture, moments_of
 from sulearn.baselines.held_out import choose_setting, quick_clusters
-from sulearn.baselines.scorers import SoftClusterer
+from sulearn.baselines.metric_learning.rca import relevant_components
 from sulearn.errors import FitError
 from sulearn.supervision import Supervision
 

@@ -1,15 +1,16 @@
 """Spectral learning (Kamvar, Klein and Manning 2003): spectral clustering of an edited graph."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.utils import gen_batches
+from scipy.sparse.linalg import aslinearoperator
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.neighbors import kneighbors_graph
 
-from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.clusterer import Clusterer
-from sulearn.baselines.distances import BLOCK, squared_distances
-from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.eigenvectors import top_eigenpairs
 from sulearn.baselines.links import pair_graph, signed_pairs
 from sulearn.baselines.lloyd import k_means
 from sulearn.errors import UnusableDataError
@@ -44,23 +45,17 @@ class ConstrainedSpectral(Clusterer):
         return clusters[node_of]
 
     def _scores(self, X: Matrix) -> Matrix:
-        distances = np.full((len(X), len(self._members)), np.inf)
+        scores = np.full((len(X), len(self._members)), -np.inf)
         for cluster, members in enumerate(self._members):
-            for block in gen_batches(len(X), BLOCK) if len(members) else ():
-                distances[block, cluster] = squared_distances(X[block], members).min(axis=1)
-        return -np.sqrt(distances)
+            if len(members):
+                scores[:, cluster] = -pairwise_distances_argmin_min(X, members)[1]
+        return scores
 
 
 def affinity(nodes: Matrix, answers: csr_array) -> csr_array:
     """Return W: 1 where either node is among the other's nearest, unless the answers overrule."""
-    neighbours = []
-    for block in gen_batches(len(nodes), BLOCK):
-        distances = squared_distances(nodes[block], nodes)
-        np.fill_diagonal(distances[:, block], np.inf)
-        neighbours.append(np.argpartition(distances, N_NEIGHBOURS)[:, :N_NEIGHBOURS].ravel())
-    edges = np.column_stack([np.arange(len(nodes)).repeat(N_NEIGHBOURS), np.hstack(neighbours)])
-    near = pair_graph(edges, np.ones(len(edges)), len(nodes)).sign()
-    return (near + 2 * answers > 0).astype(np.float64)
+    nearest = csr_array(kneighbors_graph(nodes, N_NEIGHBOURS))
+    return (nearest.maximum(nearest.T) + 2 * answers > 0).astype(np.float64)
 
 
 def cut(weights: csr_array, n_clusters: int, seed: int) -> Indices:
@@ -75,12 +70,9 @@ def cut(weights: csr_array, n_clusters: int, seed: int) -> Indices:
     # eigenvalue, so they are written down, and moved to -1 for the search.
     flat = np.eye(n_components)[component] / np.sqrt(sizes)
     degrees = weights.sum(axis=1)
-    moving, staying = weights / degrees.max(), 1 - degrees / degrees.max()
-
-    def multiply(vector: Vector) -> Vector:
-        return moving @ vector + staying * vector - 2 * flat @ (vector @ flat)
-
-    others = top_eigenvectors(multiply, len(degrees), n_clusters - n_components, seed)
+    walk = weights / degrees.max() + diags_array(1 - degrees / degrees.max())
+    deflated = aslinearoperator(walk) - aslinearoperator(2 * flat) @ aslinearoperator(flat.T)
+    _, others = top_eigenpairs(deflated, n_clusters - n_components, seed)
     embedding = np.hstack([flat, others])
     embedding /= np.linalg.norm(embedding, axis=1, keepdims=True)
     return k_means(embedding, n_clusters, seed)[1]

@@ -1,13 +1,11 @@
 """COP-k-means (Wagstaff et al. 2001): k-means in which the answers are hard constraints."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.clusterer import CentreClusterer
 from sulearn.baselines.clustering.assignment import assign_linked
-from sulearn.baselines.links import net_answers, pair_graph, partner_means
+from sulearn.baselines.links import find_chunklets, net_answers, pair_graph, partner_means
 from sulearn.baselines.lloyd import k_means
 from sulearn.supervision import Supervision
 
@@ -23,12 +21,11 @@ class COPKMeans(CentreClusterer):
 
     def _cluster(self, X: Matrix, known: Supervision, seed: int) -> Indices:
         answers = net_answers(known)
-        n_blocks, block_of = connected_components(answers > 0, directed=False)
-        members = csr_array((np.ones(len(X)), (block_of, np.arange(len(X)))))
+        block_of, members = find_chunklets(np.column_stack((answers > 0).nonzero()), len(X))
         leaders = np.unique(block_of, return_index=True)[1]
         apart = block_of[np.column_stack((answers < 0).nonzero())]
         # A broken pair costs more than all the rows' spread, so no gain in distance pays for it.
-        graph = pair_graph(apart, np.full(len(apart), -len(X) * X.var(axis=0).sum()), n_blocks)
+        graph = pair_graph(apart, np.full(len(apart), -len(X) * X.var(axis=0).sum()), len(leaders))
 
         def assign(costs: Matrix, present: Indices) -> tuple[Indices, float]:
             clusters, penalty = assign_linked(graph, members @ costs, present[leaders])

@@ -10,11 +10,12 @@ counting both (i, j) and (j, i). N has one block for each web of rows that pairs
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import aslinearoperator
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.clusterer import CentreClusterer, TwoClusterer
-from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.eigenvectors import top_eigenpairs
 from sulearn.baselines.links import distinct_links, pair_graph
 from sulearn.baselines.lloyd import k_means
 from sulearn.errors import FitError
@@ -42,14 +43,10 @@ class DIMC(TwoClusterer, CentreClusterer):
         bilinear, residuals = complete(X, pairs)
         if not bilinear.any():
             raise FitError("DIMC collapsed: M is zero, so it says nothing of unpaired rows.")
-
-        def multiply(vector: Vector) -> Vector:
-            return X @ (bilinear @ (vector @ X)) + residuals @ vector
-
-        vectors = top_eigenvectors(multiply, len(X), 2, seed)
-        values = vectors.T @ np.column_stack([multiply(vector) for vector in vectors.T])
+        completed = aslinearoperator(X @ bilinear) @ aslinearoperator(X.T)
+        values, vectors = top_eigenpairs(completed + aslinearoperator(residuals), 2, seed)
         # N is zero on a row in no pair, so the eigenvectors there are linear in the row.
-        self.projection_ = bilinear @ X.T @ vectors @ np.linalg.pinv(values)
+        self.projection_ = bilinear @ X.T @ vectors @ np.linalg.pinv(np.diag(values))
         self.centres_, clusters = k_means(vectors, 2, seed)
         return clusters
 

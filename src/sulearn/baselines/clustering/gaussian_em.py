@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from sulearn.arrays import Matrix, Vector
-from sulearn.baselines.chunklets import find_chunklets
+from sulearn.baselines.links import find_chunklets
 from sulearn.errors import FitError
 from sulearn.supervision import Supervision
 
@@ -44,7 +44,7 @@ class Ties:
     """
 
     def __init__(self, known: Supervision) -> None:
-        self._chunklets, self._add_up = find_chunklets(known)
+        self._chunklets, self._add_up = find_chunklets(known.links(), len(known))
         self.row_weights = 1 / np.bincount(self._chunklets)[self._chunklets]
         apart = np.unique(np.sort(self._chunklets[known.different], axis=1), axis=0)
         apart = apart[apart[:, 0] != apart[:, 1]]

@@ -10,12 +10,13 @@ over the similar pairs that it splits, and the dissimilar ones that it joins.
 import numpy as np
 from scipy.sparse import triu
 
-from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.clustering.assignment import assign_linked
 from sulearn.baselines.clustering.pck_means import PCKMeans
 from sulearn.baselines.links import net_answers, pair_graph
 from sulearn.baselines.lloyd import MAX_ITERATIONS, move_centres
 from sulearn.errors import FitError
+from sulearn.features.distances import squared_norms
 from sulearn.supervision import Supervision
 
 # The share of a column's variance that is added to its spread, which may otherwise be zero.
@@ -70,11 +71,7 @@ class MPCKMeans(PCKMeans):
 
 def farthest_pair(rows: Matrix) -> list[int]:
     """Return two rows of which each is the other's farthest, in place of the costly maximum."""
-    pair, longest = [0, int(_distances(rows, rows.mean(axis=0)).argmax())], -1.0
-    while (distances := _distances(rows, rows[pair[1]])).max() > longest:
+    pair, longest = [0, int(squared_norms(rows - rows.mean(axis=0)).argmax())], -1.0
+    while (distances := squared_norms(rows - rows[pair[1]])).max() > longest:
         pair, longest = [pair[1], int(distances.argmax())], distances.max()
     return pair
-
-
-def _distances(rows: Matrix, point: Vector) -> Vector:
-    return np.square(rows - point).sum(axis=1)

@@ -5,14 +5,14 @@ from scipy.linalg import orth
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.clusterer import TwoClusterer
+from sulearn.baselines.network import adam
 from sulearn.errors import FitError
 from sulearn.supervision import Supervision
 
 INFORMATION_WEIGHT = 1.0  # λ
 INITIAL_SCALE = 0.01  # zero weights are a stationary point
 N_STEPS = 1_000
-LEARNING_RATE = 0.01
-MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual constants
+_LEAST_SHARE = 1e-8
 COLLAPSED = 1e-3  # a spread of the logits at which the features play no part
 
 
@@ -50,15 +50,8 @@ def constant_is_optimal(X: Matrix, pairs: Indices) -> bool:
 
 def learn_weights(rows: Matrix, pairs: Indices, seed: int) -> Vector:
     """Return the weights after a fixed number of full-batch Adam steps."""
-    weights = INITIAL_SCALE * np.random.default_rng(seed).standard_normal(int(rows.shape[1]))
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
-    for step in range(1, N_STEPS + 1):
-        slope = gradient(weights, rows, pairs)
-        mean += (1 - MEAN_DECAY) * (slope - mean)
-        square += (1 - SQUARE_DECAY) * (slope**2 - square)
-        spread = np.sqrt(square / (1 - SQUARE_DECAY**step))
-        weights -= LEARNING_RATE / (1 - MEAN_DECAY**step) * mean / (spread + EPSILON)
-    return weights
+    start = INITIAL_SCALE * np.random.default_rng(seed).standard_normal(int(rows.shape[1]))
+    return adam(lambda weights: gradient(weights, rows, pairs), start, N_STEPS)
 
 
 def gradient(weights: Vector, rows: Matrix, pairs: Indices) -> Vector:
@@ -68,7 +61,7 @@ def gradient(weights: Vector, rows: Matrix, pairs: Indices) -> Vector:
     """
     logits = rows @ weights
     p = (1 + np.tanh(logits / 2)) / 2
-    share = min(max(p.mean(), EPSILON), 1 - EPSILON)
+    share = min(max(p.mean(), _LEAST_SHARE), 1 - _LEAST_SHARE)
     slopes = INFORMATION_WEIGHT / len(rows) * p * (1 - p) * (np.log(share / (1 - share)) - logits)
     first, second = pairs.T
     slopes += np.bincount(second, (p[second] - p[first]) / len(pairs), len(rows))

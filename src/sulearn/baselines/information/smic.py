@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import aslinearoperator
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.utils import gen_batches
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.checks import check_size
 from sulearn.baselines.clusterer import TwoClusterer
-from sulearn.baselines.distances import BLOCK, ROUNDING, squared_distances
-from sulearn.baselines.eigenvectors import top_eigenvectors
+from sulearn.baselines.eigenvectors import top_eigenpairs
 from sulearn.baselines.information.lsmi import lsmi
 from sulearn.baselines.links import net_answers
 from sulearn.errors import UnusableDataError
@@ -22,6 +23,7 @@ from sulearn.supervision import Supervision
 MAX_ROWS = 10_000
 LINK_WEIGHTS = (0.01, 1.0, 100.0)  # γ
 NEIGHBOUR_COUNTS = (4, 7, 10)  # t
+_BATCH_ROWS = 512
 
 
 class Candidate(NamedTuple):
@@ -37,11 +39,9 @@ class Candidate(NamedTuple):
         return _shares(self.vectors, self.vectors).argmax(axis=1)
 
     def scores(self, distances: Matrix) -> Matrix:
-        """Return new rows' scores, given their squared distances to the training rows."""
-        nearest = _nearest(distances, self.n_neighbours)
-        linked = distances <= self.scales**2 * (1 + ROUNDING)
-        np.put_along_axis(linked, nearest, True, axis=1)
-        kernel = _local_kernel(distances, linked, _scales(distances, nearest), self.scales)
+        """Return new rows' scores, given their distances to the training rows."""
+        linked, scales = _neighbours(distances, self.n_neighbours)
+        kernel = _local_kernel(distances, linked | (distances <= self.scales), scales, self.scales)
         return _shares(kernel @ self.vectors, self.kernel @ self.vectors)
 
 
@@ -63,29 +63,27 @@ class SMIC(TwoClusterer):
         return clusterings[best]
 
     def _scores(self, X: Matrix) -> Matrix:
-        blocks = (squared_distances(X[block], self._rows) for block in gen_batches(len(X), BLOCK))
-        return np.concatenate([self._solution.scores(distances) for distances in blocks])
+        chunks = (cdist(X[batch], self._rows) for batch in gen_batches(len(X), _BATCH_ROWS))
+        return np.concatenate([self._solution.scores(distances) for distances in chunks])
 
 
 def solve_grid(rows: Matrix, partners: csr_array, seed: int) -> list[Candidate]:
     """Return the top two eigenvectors of K(2I + 2γM + γ²M²)K for each t, then each γ."""
     identity = eye_array(len(rows), format="csr")
     links = identity + partners
-    distances = squared_distances(rows, rows)
+    distances = squareform(pdist(rows))
     np.fill_diagonal(distances, np.inf)
-    ranked = _nearest(distances, max(NEIGHBOUR_COUNTS))
 
     candidates = []
     for n_neighbours in NEIGHBOUR_COUNTS:
-        nearest = ranked[:, :n_neighbours]
-        scales = _scales(distances, nearest)
-        linked = np.zeros(distances.shape, dtype=bool)
-        np.put_along_axis(linked, nearest, True, axis=1)
+        linked, scales = _neighbours(distances, n_neighbours)
         kernel = _local_kernel(distances, linked, scales, scales)
         kernel = kernel.maximum(kernel.T).maximum(links)
         for gamma in LINK_WEIGHTS:
             middle = 2 * identity + 2 * gamma * links + gamma**2 * (links @ links)
-            vectors = _signed_eigenvectors(kernel, middle, seed)
+            outer = aslinearoperator(kernel)
+            _, vectors = top_eigenpairs(outer @ aslinearoperator(middle) @ outer, 2, seed)
+            vectors *= np.where(vectors.sum(axis=0) < 0, -1, 1)
             candidates.append(Candidate(n_neighbours, scales, kernel, vectors))
     return candidates
 
@@ -96,31 +94,24 @@ def select(information: Vector, n_split: Indices) -> int:
     return int(np.argmax(information / unit - n_split / max(n_split.max(), 1)))
 
 
-def _signed_eigenvectors(kernel: csr_array, middle: csr_array, seed: int) -> Matrix:
-    vectors = top_eigenvectors(lambda v: kernel @ (middle @ (kernel @ v)), kernel.shape[0], 2, seed)
-    return vectors * np.where(vectors.sum(axis=0) < 0, -1, 1)
+def _neighbours(distances: Matrix, count: int) -> tuple[np.ndarray, Vector]:
+    """Return a mask of each row's ``count`` nearest columns, and the distance to the last.
 
-
-def _nearest(distances: Matrix, count: int) -> Indices:
-    """Return the columns of each row's `count` least distances, nearest first."""
-    nearest = np.argpartition(distances, count - 1)[:, :count]
-    order = np.take_along_axis(distances, nearest, axis=1).argsort(kind="stable")
-    return np.take_along_axis(nearest, order, axis=1)
-
-
-def _scales(distances: Matrix, nearest: Indices) -> Vector:
-    """Return the distance to the last neighbour or, if that is zero, to the nearest other value."""
-    squares = distances[np.arange(len(distances)), nearest[:, -1]]
-    repeated = distances[squares == 0]
-    squares[squares == 0] = repeated.min(axis=1, where=repeated > 0, initial=np.inf)
-    return np.sqrt(squares)
+    Where that is zero, it is the distance to the nearest other value.
+    """
+    rows, nearest = np.arange(len(distances)), np.argpartition(distances, count - 1)[:, :count]
+    linked, scales = np.zeros(distances.shape, dtype=bool), distances[rows, nearest[:, -1]]
+    linked[rows[:, None], nearest] = True
+    repeated = distances[scales == 0]
+    scales[scales == 0] = repeated.min(axis=1, where=repeated > 0, initial=np.inf)
+    return linked, scales
 
 
 def _local_kernel(
     distances: Matrix, linked: np.ndarray, row_scales: Vector, column_scales: Vector
 ) -> csr_array:
     i, j = np.divmod(np.flatnonzero(linked), linked.shape[1])
-    values = np.exp(-distances[i, j] / (2 * row_scales[i] * column_scales[j]))
+    values = np.exp(-(distances[i, j] ** 2) / (2 * row_scales[i] * column_scales[j]))
     return csr_array((values, (i, j)), shape=distances.shape)
 
 

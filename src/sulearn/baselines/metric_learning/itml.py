@@ -2,10 +2,10 @@
 
 import numpy as np
 from numba import njit
+from sklearn.metrics import euclidean_distances
 
 from sulearn.arrays import Matrix, Vector
 from sulearn.baselines.checks import check_size
-from sulearn.baselines.distances import squared_distances
 from sulearn.baselines.links import signed_pairs
 from sulearn.baselines.metric_learning.metric import MetricClusterer, factorise
 from sulearn.errors import FitError, UnusableDataError
@@ -41,11 +41,10 @@ def distance_bounds(members: Matrix) -> Vector:
 
     They are not squared, though they bound squared distances: that is metric-learn's convention.
     """
-    members = np.unique(members, axis=0)
-    distances = squared_distances(members, members)
+    distances = euclidean_distances(np.unique(members - members.mean(axis=0), axis=0))
     if not distances.any():
         raise UnusableDataError("ITML needs pairs that hold at least two different rows.")
-    return np.percentile(np.sqrt(distances[distances > 0]), BOUND_PERCENTILES)
+    return np.percentile(distances[distances > 0], BOUND_PERCENTILES)
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
@@ -63,14 +62,7 @@ def learn_metric(differences: Matrix, signs: Vector, bounds: Vector, tolerance: 
     for _ in range(MAX_SWEEPS):
         previous = duals.copy()
         for pair in range(n_pairs):
-            v = differences[pair]
-            distance = 0.0
-            for i in range(n_features):
-                total = 0.0
-                for j in range(n_features):
-                    total += metric[i, j] * v[j]
-                image[i] = total
-                distance += total * v[i]
+            distance = np.dot(metric, differences[pair], image) @ differences[pair]
             if distance <= 0:
                 continue
             excess = SLACK / (SLACK + 1) * (1 / distance - inverse_bounds[pair])

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+from scipy.linalg import eigh
+
 from sulearn.arrays import Indices, Matrix
 from sulearn.baselines.checks import check_candidates, check_width
-from sulearn.baselines.chunklets import relevant_components
 from sulearn.baselines.clusterer import CentreClusterer
 from sulearn.baselines.held_out import choose_setting, quick_clusters
+from sulearn.baselines.links import find_chunklets
 from sulearn.supervision import Supervision
 
 
@@ -54,3 +57,19 @@ class RCA(CentreClusterer):
 
     def _embed(self, X: Matrix) -> Matrix:
         return X @ self.components_
+
+
+def relevant_components(X: Matrix, known: Supervision, shrinkage: float) -> Matrix:
+    """Return the map that whitens the covariance within chunklets, a column for each direction.
+
+    That covariance is first moved, by the share ``shrinkage``, towards a sphere of the rows' mean
+    variance. The directions in which the rows then vary most come first.
+    """
+    chunklets, add_up = find_chunklets(known.links(), len(X))
+    sizes = np.bincount(chunklets)
+    linked = sizes[chunklets] > 1
+    residuals = (X - (add_up @ X / sizes[:, None])[chunklets])[linked]
+    within = residuals.T @ residuals / max(len(residuals), 1)
+    sphere = X.var(axis=0).mean() * np.eye(X.shape[1])
+    total = np.atleast_2d(np.cov(X.T))
+    return eigh(total, (1 - shrinkage) * within + shrinkage * sphere)[1][:, ::-1]

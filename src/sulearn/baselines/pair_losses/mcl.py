@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.baselines.checks import require
+from sulearn.baselines.clusterer import SoftClusterer
 from sulearn.baselines.held_out import among, quick_clusters
 from sulearn.baselines.metric_learning.kernel_cca import KernelSpace
 from sulearn.baselines.network import Network, Objective, Projection, adam
 from sulearn.baselines.pair_losses.answered_pairs import AnsweredPairs
-from sulearn.baselines.penalty_path import Mask, Problem, penalise, train_network
-from sulearn.baselines.scorers import SoftClusterer
+from sulearn.baselines.penalty_path import Mask, Problem, train_network
 from sulearn.supervision import Supervision
 
 _LEAST_LIKELIHOOD = 1e-6
@@ -141,13 +141,13 @@ class AnswerProblem(Problem):
         )
         targets = np.eye(n_classes, dtype=np.float32)[clusters]
 
-        def lesson(weights: Vector) -> tuple[float, Vector]:
+        def lesson(weights: Vector) -> Vector:
+            """Return the gradient of the penalised cross-entropy with the clusters."""
             outputs, backward = self._network.forward(weights, self._X)
-            logs = log_softmax(outputs, axis=1)
-            gradient, _ = backward((np.exp(logs) - targets) / len(targets))
-            return -float(np.vdot(targets, logs)) / len(targets), gradient
+            gradient, _ = backward((softmax(outputs, axis=1) - targets) / len(targets))
+            return gradient + _START_ALPHA * self.penalised * weights
 
-        return adam(penalise(lesson, _START_ALPHA * self.penalised), weights, _START_STEPS)
+        return adam(lesson, weights, _START_STEPS)
 
     def objective(self, rows: Mask) -> Objective:
         pairs = AnsweredPairs(self._known, rows)
