@@ -20,17 +20,17 @@ from sulearn.pair_likelihood.task import Items, Task
 from sulearn.tabular.scorers import to_arrays
 
 
-def noise(n=300, n_classes=3):
+def noise(n=300, n_classes=3, n_columns=4):
     rng = np.random.default_rng(0)
-    rows, classes = rng.normal(size=(n, 4)).astype("f4"), rng.integers(n_classes, size=n)
+    rows, classes = rng.normal(size=(n, n_columns)).astype("f4"), rng.integers(n_classes, size=n)
     return rows, np.eye(n_classes, dtype="f4")[classes]
 
 
 def test_left_out_predictions_are_those_of_refitting():
     rows, targets = noise(20)
-    x, y = rows - rows.mean(axis=0), targets - targets.mean(axis=0)
-    refitted = ReferenceRidge(0.5, fit_intercept=False).fit(x[1:], y[1:]).predict(x) + targets - y
-    assert_allclose(ridge.Ridge(rows, 0.5).fit(targets)[1][0], refitted[0], atol=1e-4)
+    refitted = ReferenceRidge(0.5).fit(rows[1:], targets[1:]).predict(rows[:1])[0]
+    refitted += (targets[0] - targets.mean(axis=0)) / 20  # what its class's share lost
+    assert_allclose(ridge.Ridge(rows, 0.5).fit(targets)[1][0], refitted, atol=1e-4)
 
     geometry, places = Items(rows.__getitem__, 20, None, 0).geometry, np.arange(20)
     kernel, mean = geometry.kernel(places, places), targets.mean(axis=0)
@@ -47,6 +47,12 @@ def test_landmarks_spread_as_all_the_rows_would(monkeypatch):
     monkeypatch.setattr(ridge, "_MOST_EXACT", 399)
     rough = ridge.Spreader(geometry, places).predict(targets, np.arange(400, 600))
     assert 0 < np.abs(rough - exact).mean() < 0.03
+
+
+def test_a_ridge_that_could_fit_every_row_cannot_tell_random_classes():
+    rows, targets = noise(90, n_columns=200)
+    left_out = ridge.Ridge(rows, 1).fit(targets)[1]
+    assert np.mean(left_out.argmax(axis=1) == targets.argmax(axis=1)) < 0.45
 
 
 def test_no_learner_can_tell_classes_that_were_dealt_at_random():

@@ -15,7 +15,6 @@ from sulearn.pair_likelihood.model import PairModel
 from sulearn.pair_likelihood.ridge import predictable
 from sulearn.pair_likelihood.task import Task
 
-_FEW_PER_CLASS = 10
 _FIRMNESS = 3.0  # the precision of the prior on each weight and bias
 _WORTH_KEEPING = 0.001  # nats a node
 
@@ -46,20 +45,13 @@ def blend_learners(
     check_n_classes(beliefs.shape[1], "The pairs show")
     task.report("Blending the learners", 0.75)
     learners = Learners(task.items, facts.rows, beliefs)
-    fits = {
-        name: fit() for name, fit in learners.suited_to(task).items() if not only or name in only
-    }
+    suited = learners.suited_to(task)
+    fits = {name: suited[name]() for name in only or suited}
     scores = np.array([fit.left_out.T for fit in fits.values()], np.float32)
-    judged, trust = predictable(beliefs), min(1, _FEW_PER_CLASS * beliefs.shape[1] / len(beliefs))
-    # A few facts can't show that the other rows help, but they are then most of what there is.
-    least = trust * (trust > 0.05) * np.equal(list(fits), "neighbours")
-    # A guess leans on each label itself, so wrong ones would pass for classes that overlap.
-    if (is_labelled := np.isin(np.arange(len(beliefs)), facts.labelled[:, 0]) & judged).any():
-        doubted = infer(facts, softmax(scores.mean(axis=0)).T, errors, beliefs).beliefs
-        beliefs = np.where(is_labelled[:, None], doubted, beliefs)
+    judged = predictable(beliefs)
     # The first weights follow the guess. Each round of EM moves them towards the facts.
     for least_gain in (0, 0, _WORTH_KEEPING * judged.sum()):
-        weights, bias = _weigh_fewest(scores[:, :, judged], beliefs[judged].T, least, least_gain)
+        weights, bias = _weigh_fewest(scores[:, :, judged], beliefs[judged].T, least_gain)
         chances = softmax(np.tensordot(weights, scores, 1) + bias[:, None]).T
         chances[~judged] = beliefs[~judged]
         weighed, *_, errors = infer(facts, chances, errors, beliefs)
@@ -78,17 +70,17 @@ def blend_learners(
     return Blend(model, kept, facts.rows, chances, beliefs, errors)
 
 
-def _weigh_fewest(scores: Matrix, targets: Matrix, least: Vector, gain: float) -> list[Vector]:
+def _weigh_fewest(scores: Matrix, targets: Matrix, gain: float) -> list[Vector]:
     """Drop each learner, the last first, for as long as the blend loses next to nothing."""
-    loss, best = _weigh(scores, targets, least, used := np.ones(len(scores), bool))
+    loss, best = _weigh(scores, targets, used := np.ones(len(scores), bool))
     for place in range(len(scores) - 1, 0 if gain > 0 else len(scores), -1):
         fewer = used & (np.arange(len(scores)) != place)
-        if (trial := _weigh(scores, targets, least, fewer))[0] < loss + gain:
+        if (trial := _weigh(scores, targets, fewer))[0] < loss + gain:
             used, best = fewer, trial[1]
     return np.split(best, [len(scores)])
 
 
-def _weigh(scores: Matrix, targets: Matrix, least: Vector, used: Vector) -> tuple[float, Vector]:
+def _weigh(scores: Matrix, targets: Matrix, used: Vector) -> tuple[float, Vector]:
     """Return the least cross-entropy with ``targets``, and the weights and bias that reach it."""
     n, n_classes = scores.shape[:2]
     usual = np.r_[used / used.sum(), np.zeros(n_classes)]
@@ -103,7 +95,6 @@ def _weigh(scores: Matrix, targets: Matrix, least: Vector, used: Vector) -> tupl
         value = pull @ (x - usual) / 2 - np.sum(targets * np.log(p), dtype=float)
         return value, units * (pull + np.r_[flat @ missed.ravel(), missed.sum(axis=1)])
 
-    bounds = np.c_[least, np.where(used, np.inf, least)] / units[:n, None]
-    bounds = np.r_[bounds, [(-np.inf, np.inf)] * n_classes]
+    bounds = [(0, None if is_used else 0) for is_used in used] + [(None, None)] * n_classes
     found = minimize(loss, usual / units, jac=True, bounds=bounds, options={"ftol": 1e-5})
     return found.fun - _FIRMNESS * np.sum((found.x * units - usual) ** 2) / 2, found.x * units

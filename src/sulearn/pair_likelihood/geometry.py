@@ -121,11 +121,8 @@ class Geometry:
 
     def kernel(self, rows: Indices, others: Indices) -> Matrix:
         """Return the likeness of each of ``rows`` to each of ``others``, which is at most one."""
-        likeness = distances.squared_distances(
-            self.at(rows) @ self.metric, self.at(others) @ self.metric
-        )
-        likeness *= -_SHARPNESS / 2
-        np.exp(likeness, out=likeness)
+        first, second = self.at(rows) @ self.metric, self.at(others) @ self.metric
+        likeness = distances.gaussian_kernel(first, second, _SHARPNESS / 2)
         likeness += self._walks(rows) @ self._walks(others).T
         likeness /= 2
         return likeness

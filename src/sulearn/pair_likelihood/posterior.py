@@ -51,11 +51,8 @@ class Posterior:
         blocks = basis.blocks[:, None] == np.unique(basis.blocks)
         columns = basis.columns[:, None] == np.setdiff1d(basis.columns, NO_COLUMN)
         mixed = blocks[:, (basis.columns == NO_COLUMN) @ blocks]
-        tilts = (
-            mixed
-            * ((energy * np.log(energy)) @ mixed / (energy @ mixed) - np.log(energy)[:, None])
-            / 2
-        )
+        usual = (energy * np.log(energy)) @ mixed / (energy @ mixed)
+        tilts = mixed * (usual - np.log(energy)[:, None]) / 2
         self._loadings = np.column_stack([np.ones(len(gram)), blocks, columns, tilts]).astype("f4")
         # More classes take larger scores to part, and need the scales that they share less choosy.
         means = np.array([_BLOCK_MEANS[block] for block in basis.blocks]) + 0.3 * np.log(n_free)
@@ -81,9 +78,8 @@ class Posterior:
         position[:, : coordinates.shape[1]] = np.clip(coordinates, -20, 20)
         # Two classes may be of any sizes, and the smaller is less often in a similar pair.
         if n_free == 1 and self._likelihood.facts.alike.any():
-            position[:, -3:] = (
-                np.outer(np.linspace(2, 0, n_chains), [1, 0, -0.5]) / self._units[-3:]
-            )
+            imbalances = np.linspace(2, 0, n_chains)
+            position[:, -3:] = np.outer(imbalances, [1, 0, -0.5]) / self._units[-3:]
         momentum, step_sizes = np.zeros_like(position), np.full((n_chains, 1), _STEP_SIZE, "f4")
         beliefs, shares, n_steps = np.zeros(1, "f4"), [], _N_STEPS * (3 if n_free == 1 else 1)
         for step in range(1, n_steps + 1):

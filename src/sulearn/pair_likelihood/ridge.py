@@ -27,7 +27,7 @@ class Ridge:
         penalties = _PENALTIES * self._variances.sum() / len(features)
         self._penalties = np.array([penalty] if penalty else penalties, np.float32)
         leverages = self._components**2 @ (1 / (self._variances + self._penalties))
-        self._leverages = np.minimum(leverages, 0.999)
+        self._leverages = np.minimum(leverages + 1 / len(features), 0.999)  # the mean's too
 
     def fit(self, targets: Matrix) -> tuple[Matrix, Matrix]:
         """Return the centered features' weights and the left-out predictions."""
@@ -36,6 +36,7 @@ class Ridge:
         for penalty, leverage in zip(self._penalties, self._leverages.T, strict=True):
             trial = sums / (self._variances + penalty)
             missed = (centered - self._components @ trial) / (1 - leverage[:, None])
+            missed -= centered / len(centered)  # or leaving a row out would count against its class
             if (error := np.square(missed[judged]).sum()) > 1.02 * least:
                 break
             if error < least:
