@@ -1,6 +1,7 @@
 """The questions find the classes, and recover from wrong answers."""
 
 import warnings
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -78,6 +79,33 @@ def test_an_answer_that_the_columns_belie_puts_no_item_in_the_wrong_class():
     suggester = Suggester(X)
     members = suggester.progress(ask_rounds(suggester, Person(classes), 3, known)).members
     assert all(len(set(classes[rows])) == 1 for rows in members)
+
+
+def test_wrong_labels_are_asked_about_first():
+    X, classes = blobs([60] * 4)
+    labels = {row: (classes[row] + (row < 3)) % 4 for row in range(80)}
+    asked = Suggester(X).suggest(Supervision(240, labels=labels))[:, 0]
+    assert set(asked[asked < 80]) == set(asked[:3]) == {0, 1, 2}
+
+
+def test_each_label_speaks_for_its_own_class_whatever_the_classes_sizes():
+    X, classes = blobs([20, 40, 60, 80], gap=3)
+    known = Supervision(200, labels={row: classes[row] for row in range(100)})
+    progress = Suggester(X).progress(known)
+    assert progress.names == [3, 2, 1, 0]
+    assert np.mean(3 - progress.labels[:100] == classes[:100]) > 0.95
+
+
+def test_a_small_class_counts_before_it_was_compared_with_every_other():
+    X, classes = blobs([50] * 4)
+    members = [np.flatnonzero(classes == k)[: 6 if k else 2] for k in range(4)]
+    firsts = [rows[0] for rows in members]
+    known = Supervision(
+        200,
+        same=[pair for rows in members for pair in star(rows)],
+        different=[*combinations(firsts[1:], 2), firsts[:2]],
+    )
+    assert accuracy(classes, Suggester(X).progress(known).labels) > 0.95
 
 
 def test_answers_about_random_pairs_are_built_on():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from questions.simulation import Person, accuracy, ask_rounds, blobs
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
 
 from sulearn import Supervision, suggest_pairs
 from sulearn.errors import UnusableDataError
@@ -69,14 +70,16 @@ def test_no_answer_of_the_first_round_can_imply_another():
     assert connected_components(graph, directed=False)[0] == 300 - 40  # so there is no loop
 
 
-def test_nothing_is_asked_that_labels_and_groups_already_say():
+def test_nothing_is_asked_that_labels_and_groups_say_and_the_columns_allow():
     X, classes = blobs([50, 50, 50], gap=2)
     labels = {row: "abc"[classes[row]] for row in range(60)}
     groups = [
         [np.argmax(classes == k), *(60 + np.flatnonzero(classes[60:120] == k))] for k in range(3)
     ]
     known, suggester = Supervision(150, labels=labels, groups=groups), Suggester(X)
-    assert suggester.suggest(known, n=25)[:, 0].min() >= 120
+    allowed = softmax(2 * X, axis=1)[np.arange(150), classes] > 0.03  # by Bayes's rule
+    asked = suggester.suggest(known, n=25)[:, 0]
+    assert not allowed[asked[asked < 120]].any()
     progress = suggester.progress(known)
     assert progress.names == ["abc"[classes[members[0]]] for members in progress.members]
 

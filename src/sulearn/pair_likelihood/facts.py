@@ -71,6 +71,11 @@ class Facts:
         """The number of each node's partners that are alike."""
         return np.bincount(self.pairs[self.alike].ravel(), None, len(self.rows))
 
+    @cached_property
+    def as_asked(self) -> Indices:
+        """The pairs, each with its less connected member first."""
+        return np.take_along_axis(self.pairs, self.degrees[self.pairs].argsort(stable=True), 1)
+
     @property
     def were_chosen(self) -> bool:
         """Whether the answers return to a few items, as random pairs never do."""

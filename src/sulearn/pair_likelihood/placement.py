@@ -5,10 +5,9 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
-from sulearn.arrays import Indices, Matrix, Vector
+from sulearn.arrays import Indices, Matrix
 from sulearn.features.distances import squared_distances
 from sulearn.pair_likelihood.beliefs import ErrorRates, infer
 from sulearn.pair_likelihood.clusters import POWER
@@ -21,6 +20,7 @@ from sulearn.pair_likelihood.task import Items
 
 _POWERS = np.geomspace(0.5, 5, 8, dtype=np.float32)
 _CAUTIOUS = ErrorRates(0.05, 0.05, 0.05, 0.05)
+_FEW = 3  # members, beyond which a group counts as a class whatever the doubts
 _SURE = 8.0  # the odds, for each root of a member, at which a merge needs no second answer
 _MISFIT = 0.4  # an item's chance of its class, over an even one, under which one answer won't do
 # A doubt is worth a question at these odds, which rise by one with so many classes to go through.
@@ -86,18 +86,15 @@ class Placement:
             return cls(facts, spreader, groups, spreader.left_out(members)).merged(_SURE, 1)
 
         first = merged(groups)
-        misfits = (first.own(first.chances) * len(first) < _MISFIT) & (facts.n_alike <= 1)
+        own = first.chances[np.arange(len(groups)), first.groups]
+        misfits = (own * len(first) < _MISFIT) & (facts.n_alike <= 1)
         misfits &= first.sizes[first.groups] > 1
-        misfits[facts.labelled[:, 0]] = False
+        misfits[facts.labelled[:, 0]] &= first.sizes[facts.labelled[:, 1]] > _FEW
         apart = np.where(misfits, len(first) + misfits.cumsum(), first.groups)
         return merged(facts.renumbered(apart)) if misfits.any() else first
 
     def __len__(self) -> int:
         return self.left_out.shape[1]
-
-    def own(self, by_group: Matrix) -> Vector:
-        """Return each node's entry for its own group."""
-        return by_group[np.arange(len(self.groups)), self.groups]
 
     @cached_property
     def sizes(self) -> Indices:
@@ -106,10 +103,9 @@ class Placement:
     @cached_property
     def power(self) -> float:
         """That of the scores which best foretells the groups, allowing for misplaced nodes."""
-        has_company = self.sizes[self.groups] > 1
-        scores = log_score(self.left_out)
-        weights = np.exp(_POWERS[:, None, None] * scores[has_company]).sum(axis=2)
-        chances = np.exp(_POWERS[:, None] * self.own(scores)[has_company]) / weights
+        nodes = np.flatnonzero(self.sizes[self.groups] > 1)
+        weights = np.exp(_POWERS[:, None, None] * log_score(self.left_out[nodes]))
+        chances = weights[:, np.arange(len(nodes)), self.groups[nodes]] / weights.sum(axis=2)
         logs = np.log(chances + 0.1 / len(self)).sum(axis=1)
         return float(softmax(logs - 2 * np.log(_POWERS / POWER) ** 2) @ _POWERS)
 
@@ -122,36 +118,48 @@ class Placement:
         """The chance that an item is of a new class, by Good and Turing's estimate."""
         return (np.sum(self.sizes == 1) + 1) / (len(self.groups) + 1)
 
-    def _votes(self, weights: Vector | float = 1) -> Matrix:
-        """Return the log-odds that the answers between each two groups add for their being one."""
-        evidence, ends = np.log1p(_CAUTIOUS.excess(self.facts)), self.groups[self.facts.pairs.T]
-        votes = sparse.coo_array((evidence * weights, ends), (len(self), len(self))).toarray()
-        votes, n_names = votes + votes.T, len(self.facts.names)
-        votes[:n_names] = votes[np.diag_indices(len(self))] = -np.inf
-        return votes
+    @cached_property
+    def _votes(self) -> Matrix:
+        """The log-odds that the facts between each two groups add for their being one."""
+        facts, (nodes, names) = self.facts, self.facts.labelled.T
+        votes = np.zeros((len(self), len(self)))
+        np.add.at(votes, tuple(self.groups[facts.pairs.T]), np.log1p(_CAUTIOUS.excess(facts)))
+        np.add.at(votes, (self.groups[nodes], names), -logit(_CAUTIOUS.label))
+        return votes + votes.T
 
     @cached_property
-    def _prior(self) -> Matrix:
-        """The log-odds, by the columns, that a group is part of a named one or one no smaller."""
+    def _order(self) -> Indices:
+        """The named groups first, then the largest, and then those most asked about."""
+        n_facts = np.bincount(self.groups, self.facts.degrees, len(self))
+        return np.lexsort([-n_facts, -self.sizes, ~self._is_named])
+
+    @cached_property
+    def _odds(self) -> Matrix:
+        """The log-odds that a group is part of each earlier one, rather than a class."""
         members = np.eye(len(self), dtype=np.float32)[self.groups]
         confusion = members.T @ self.chances / np.maximum(self.sizes, 1)[:, None]
-        is_named = np.arange(len(self)) < len(self.facts.names)
-        either_way = (self.sizes[:, None] == self.sizes) | is_named
-        log_odds = np.log(np.maximum(confusion, confusion.T * either_way) / self.novelty + 1e-9)
-        return np.where(either_way | (self.sizes[:, None] < self.sizes), log_odds, -np.inf)
+        either_way, ranks = self.sizes[:, None] >= self.sizes, self._order.argsort()
+        prior = np.log(np.maximum(confusion, confusion.T * either_way) / self.novelty + 1e-9)
+        may_join = (ranks[:, None] > ranks) & ~self._is_named[:, None]
+        return np.where(may_join, prior + self._votes, -np.inf)
+
+    @property
+    def _is_named(self) -> np.ndarray:
+        return np.arange(len(self)) < len(self.facts.names)
+
+    @cached_property
+    def is_class(self) -> np.ndarray:
+        return (self.sizes > _FEW) | (np.exp(self._odds.max(axis=1)) * self.sizes <= 1)
 
     def merged(self, sure: float, fewest: int, most: int | None = None) -> Self:
-        """Join the groups that answers call one, at ``sure`` odds and with no likelier partner."""
-        odds, n_names = self._prior + (votes := self._votes()), len(self.facts.names)
-        bars = np.log(np.maximum(sure * np.sqrt(self.sizes), 1))[:, None]
-        # A label is seldom on an item that was asked about, so the columns must place its name.
-        is_likely = self._prior > -np.log(2 * self.novelty)
-        # They also settle groups that were never compared, once no more answers are to come.
-        is_likely[:, n_names:] = (self._prior[:, n_names:] > np.log(_SURE)) & (sure == 0)
-        is_alike = is_likely & (votes == 0) & (self.sizes[:, None] > 1)
+        """Join the groups that facts call one, at ``sure`` odds and with no likelier partner."""
+        odds, votes, sizes = self._odds, self._votes, self.sizes[:, None]
+        bars = np.log(np.maximum(sure * np.sqrt(sizes), 1))
+        # Groups that were never compared are one if the columns take most of one for the other.
+        is_alike = (votes == 0) & (odds > -np.log(2 * self.novelty)) & (sizes > 1)
         is_called = ((votes > 0) | is_alike) & (odds >= odds.max(axis=1, keepdims=True) - 1)
         margins = np.where(is_called, odds - bars, np.minimum(odds, 0) - 1)
-        join = choose_merges(margins, n_names, fewest, most or len(self))
+        join = choose_merges(margins, len(self.facts.names), fewest, most or len(self))
         if join.shape[1] == len(self):
             return self
         joined = replace(self, groups=join.indices[self.groups], left_out=self.left_out @ join)
@@ -160,29 +168,23 @@ class Placement:
     @cached_property
     def doubts(self) -> dict[int, int]:
         """For each group that may be part of a class, the likeliest one that is worth asking."""
-        facts, ends, sizes = self.facts, self.groups[self.facts.pairs], self.sizes[:, None]
-        own, tried = (self.chances[facts.pairs, each] + 1e-9 for each in (ends, ends[:, ::-1]))
-        # A wrong "no" sends an item on to its class's double, so one at a border says little.
-        typical = np.where(self.sizes[ends] > 2, np.minimum(1, own / tried / 2), 1).prod(axis=1)
-        votes = self._votes(np.where(facts.alike, 1, typical))
-        odds, cost = self._prior + votes, len(self) / _COSTLY_CLASSES
-        is_likely = odds + np.log(sizes + 1e-9) / 2 > np.log(_LEAST_ODDS + cost)
+        facts, stakes = self.facts, np.sqrt(np.maximum(self.sizes, 1))[:, None]
+        # Each wrong "no" sends an item on to its class's double, so a large group has some anyway.
+        odds = np.exp(self._odds - np.minimum(self._votes, 0) * (1 - stakes**-0.5))
+        cost = len(self) / _COSTLY_CLASSES
         # Classes that the columns all but rule out are tried as long as such questions pay.
         # Those about a class's founder were bound to fail, and don't count.
-        asked = np.arange(len(tried)), facts.degrees[facts.pairs].argmin(axis=1)
-        is_founder = facts.n_alike[facts.pairs[asked]] > 1
-        came_off = facts.alike[(tried[asked] < _LONG_SHOT * self.novelty) & ~is_founder]
-        pays = (votes == 0) & (sizes * (came_off.sum() + 1) / (len(came_off) + 5) > cost)
-        is_open, doubts, is_class = is_likely | pays | (self._votes() > 0), {}, self._is_firm.copy()
-        for a in np.lexsort([-np.bincount(self.groups, facts.degrees, len(self)), -self.sizes]):
-            if (candidates := is_open[a] & is_class & (odds[a] > -np.inf)).any():
-                doubts[a] = int(np.where(candidates, odds[a], -np.inf).argmax())
-            is_class[a] |= a not in doubts
-        return doubts
-
-    @property
-    def _is_firm(self) -> np.ndarray:
-        return (self.sizes > 3) | (np.arange(len(self)) < len(self.facts.names))
+        items, references = facts.as_asked.T
+        is_long = self.chances[items, self.groups[references]] < _LONG_SHOT * self.novelty
+        came_off = facts.alike[is_long & (facts.n_alike[items] <= 1)]
+        pays = (self._votes == 0) & (stakes * (came_off.sum() + 1) / (len(came_off) + 5) > cost)
+        odds *= self.is_class & ((stakes * odds > _LEAST_ODDS + cost) | pays | (self._votes > 0))
+        # When many doubts wait among many classes, the surer ones are left to the columns.
+        backlog = 2 * min(odds.any(axis=1).sum(), self.is_class.sum()) / _COSTLY_CLASSES
+        best = odds.max(axis=1)
+        is_open = stakes[:, 0] * (1 + odds.sum(axis=1) - best) > backlog * best
+        is_open |= (self._votes > 0).any(axis=1, where=odds > 0)  # unless facts belie those
+        return {a: odds[a].argmax() for a in self._order if is_open[a] and best[a]}
 
     def members(self, group: int) -> Indices:
         """Return a group's rows of the table, those that can best stand for it first."""
@@ -190,21 +192,23 @@ class Placement:
         sureness = self.left_out[nodes, group] + 0.2 * np.log1p(self.facts.n_alike[nodes])
         return self.facts.rows[nodes[np.argsort(-sureness, kind="stable")]]
 
-    def classes(self) -> "Classes":
-        """Return the groups that are firm or in no doubt. The others' members wait to be placed."""
-        in_doubt = np.isin(np.arange(len(self)), list(self.doubts))
-        return Classes(self, np.flatnonzero(self._is_firm | ~in_doubt))
+    def classes(self, kept: np.ndarray) -> "Classes":
+        """Share the nodes among the ``kept`` groups. A small one holds on to its few members."""
+        groups = np.flatnonzero(kept)
+        members = (self.groups[:, None] == groups).astype(np.float32)
+        chances = self.chances[:, groups] + members / np.maximum(self.sizes[groups], 1) ** 2 + 1e-9
+        start = softmax(np.log(chances) + 5 * members, axis=1)
+        return Classes(self, groups, infer(self.facts, chances, ErrorRates(), start).beliefs)
 
     def decided(self, n_classes: int | None = None) -> "Classes":
         """Settle the doubts by what is likelier."""
-        placement, sample = self.merged(0, n_classes or 1, n_classes), self.spreader.geometry.sample
-        if n_classes:
-            return Classes(placement, np.arange(len(placement)))
-        groups = (classes := placement.classes()).groups
+        settled, sample = self.merged(0, n_classes or 1, n_classes), self.spreader.geometry.sample
+        classes = settled.classes(settled.is_class | bool(n_classes))
         # A few items amid another class were more likely misjudged.
-        is_firm = placement._is_firm[groups]
-        won = np.bincount(classes.beliefs_of(sample).argmax(axis=1), minlength=len(groups))
-        return Classes(placement, groups[is_firm | (won > _STRAY * won.mean())])
+        winners = classes.groups[classes.beliefs_of(sample).argmax(axis=1)]
+        shares = np.bincount(winners, minlength=len(settled)) / len(sample)
+        is_kept = (shares > _STRAY / len(classes.groups)) | (settled.sizes > _FEW)
+        return classes if n_classes else settled.classes(is_kept | settled._is_named)
 
     @cached_property
     def by_share(self) -> "Classes":
@@ -213,24 +217,16 @@ class Placement:
         won = classes.beliefs_of(self.spreader.geometry.sample).argmax(axis=1)
         order = np.argsort(-np.bincount(won, minlength=len(classes.groups)), kind="stable")
         order = order[np.isin(order, classes.beliefs.argmax(axis=1))]
-        return Classes(classes.placement, classes.groups[order])
+        return Classes(classes.placement, classes.groups[order], classes.beliefs[:, order])
 
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Those of a placement's groups that count as classes."""
+    """Those of a placement's groups that count as classes, and each node's chance of each."""
 
     placement: Placement
     groups: Indices
-
-    @cached_property
-    def beliefs(self) -> Matrix:
-        """Each node's chance of each class. A small class holds on to its few members."""
-        placement, sizes = self.placement, np.maximum(self.placement.sizes[self.groups], 1)
-        members = (placement.groups[:, None] == self.groups).astype(np.float32)
-        chances = placement.chances[:, self.groups] + members / sizes**2 + 1e-9
-        start = softmax(np.log(chances) + 5 * members, axis=1)
-        return infer(placement.facts, chances, ErrorRates(), start).beliefs
+    beliefs: Matrix
 
     def beliefs_of(self, rows: Indices) -> Matrix:
         """Return any rows' chances of each class, by their facts too."""

@@ -47,9 +47,8 @@ class Referee:
     """
 
     def __init__(self, facts: Facts, rng: np.random.Generator) -> None:
-        self.facts, pairs = facts, facts.pairs
-        self._pairs = np.where(np.greater(*facts.degrees[pairs].T)[:, None], pairs[:, ::-1], pairs)
-        self._items = np.r_[self._pairs[:, 0], facts.labelled[:, 0]]
+        self.facts, pairs = facts, facts.as_asked
+        self._items = np.r_[pairs[:, 0], facts.labelled[:, 0]]
         items, places = np.unique(self._items, return_inverse=True)
         self.folds = rng.permutation(len(items))[places] % N_FOLDS
         self.shown = self.folds != np.arange(N_FOLDS)[:, None]
@@ -92,12 +91,12 @@ class Referee:
             held, held.searchsorted([facts.n_similar, len(facts.pairs)])
         )
         shares = link_shares(facts, beliefs)
-        links = error + (1 - error) * beliefs[self._pairs[similar, 1]] / shares
+        links = error + (1 - error) * beliefs[facts.as_asked[similar, 1]] / shares
 
         has_same = facts.votes[:, 1].any()
         rate = facts.votes[:, 1].mean() if has_same else shares @ shares
         false_yes = error * min(1, 4 * rate)
-        same = false_yes + (1 - error - false_yes) * beliefs[self._pairs[answered, 1]]
+        same = false_yes + (1 - error - false_yes) * beliefs[facts.as_asked[answered, 1]]
         answers = np.where(facts.alike[answered, None], same, 1 - same)
         if not has_same:  # pairs that were gathered because they differ are bound to
             answers /= 1 - false_yes - (1 - error - false_yes) * rate

@@ -74,7 +74,8 @@ class Planner:
     """
 
     def __init__(self, items: Items, scaled: Features, reach: Matrix, placement: Placement) -> None:
-        self._placement, self._classes, self._reach = placement, placement.classes(), reach
+        self._placement, self._reach = placement, reach
+        self._classes = placement.classes(placement.is_class)
         self._sample, beliefs = items.geometry.sample, self._classes.beliefs
         scores = placement.spreader.predict(beliefs, self._sample)
         learners, n_classes = Learners(items, placement.facts.rows, beliefs), beliefs.shape[1]

@@ -19,7 +19,7 @@ from sulearn.features.encoder import FrameEncoder
 from sulearn.features.frames import as_frame
 from sulearn.pair_likelihood.clusters import find_clusters
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
-from sulearn.pair_likelihood.facts import MOST_FACTS, Facts, gather_facts
+from sulearn.pair_likelihood.facts import MOST_FACTS, gather_facts
 from sulearn.pair_likelihood.placement import Placement, show_classes
 from sulearn.pair_likelihood.task import Items
 from sulearn.questions.choice import Planner, Round, ask_first, typical
@@ -214,13 +214,14 @@ class Suggester:
 
     def _find(self, known: Supervision) -> Placement | None:
         """Return the classes, or None if nothing is known. The last result is kept."""
-        facts = gather_facts(self._items.scaled, known, None, self._items.generator("facts"), True)
-        facts = facts.first(MOST_FACTS / max(len(facts), 1))
-        if (key := pickle.dumps(facts)) != self._found[0]:
-            self._found = key, self._place(facts) if len(facts) else None
+        if (key := pickle.dumps(known)) != self._found[0]:
+            self._found = key, self._place(known)
         return self._found[1]
 
-    def _place(self, facts: Facts) -> Placement:
+    def _place(self, known: Supervision) -> Placement | None:
+        facts = gather_facts(self._items.scaled, known, None, self._items.generator("facts"), True)
+        if not len(facts := facts.first(MOST_FACTS / max(len(facts), 1))):
+            return None
         if show_classes(self._items, facts):
             return Placement.of(self._items, facts)
         groups = facts.renumbered(find_clusters(self._items, facts, None).argmax(axis=1))
