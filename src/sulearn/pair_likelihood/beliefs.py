@@ -40,11 +40,9 @@ class ErrorRates:
             own, total = (np.bincount(person, each, facts.n_people) for each in (errors, chances))
             return _shrunk(own, total, common, _STRANGER_WEIGHT) if facts.n_people > 1 else common
 
+        links = together[: facts.n_similar]  # a stray one shows only if it joins two classes
         return cls(
-            # A stray link shows only if it joins two classes.
-            _shrunk(
-                np.sum(1 - together[: facts.n_similar]), facts.n_similar * (1 - shares @ shares)
-            ),
+            _shrunk(np.sum(1 - links), len(links) * (1 - shares @ shares)),
             _shrunk(np.sum(1 - right), len(right)),
             personal(wrong * (1 - same), weights * alike),
             personal(wrong * same, weights * (1 - alike)),

@@ -87,9 +87,8 @@ class Referee:
     def evidence(self, fold: int, beliefs: Matrix, error: float) -> tuple[Indices, Matrix]:
         """Return a fold's items, and the log-likelihood of each one's facts under each class."""
         facts, held = self.facts, np.flatnonzero(self.folds == fold)
-        similar, answered, labelled = np.split(
-            held, held.searchsorted([facts.n_similar, len(facts.pairs)])
-        )
+        cuts = held.searchsorted([facts.n_similar, len(facts.pairs)])
+        similar, answered, labelled = np.split(held, cuts)
         shares = link_shares(facts, beliefs)
         links = error + (1 - error) * beliefs[facts.as_asked[similar, 1]] / shares
 
