@@ -87,6 +87,7 @@ class Placement:
 
         first = merged(groups)
         own = first.chances[np.arange(len(groups)), first.groups]
+        own[facts.as_asked[~facts.alike & np.equal(*first.groups[facts.pairs.T]), 0]] = 0  # denied
         misfits = (own * len(first) < _MISFIT) & (facts.n_alike <= 1)
         misfits &= first.sizes[first.groups] > 1
         misfits[facts.labelled[:, 0]] &= first.sizes[facts.labelled[:, 1]] > _FEW
@@ -125,7 +126,7 @@ class Placement:
         votes = np.zeros((len(self), len(self)))
         np.add.at(votes, tuple(self.groups[facts.pairs.T]), np.log1p(_CAUTIOUS.excess(facts)))
         np.add.at(votes, (self.groups[nodes], names), -logit(_CAUTIOUS.label))
-        return votes + votes.T
+        return (votes + votes.T).round(6)  # so that opposite answers cancel
 
     @cached_property
     def _order(self) -> Indices:
