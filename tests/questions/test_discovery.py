@@ -108,6 +108,14 @@ def test_a_small_class_counts_before_it_was_compared_with_every_other():
     assert accuracy(classes, Suggester(X).progress(known).labels) > 0.95
 
 
+def test_neighbours_that_fit_no_known_class_start_one_class_and_not_several():
+    X, classes = blobs([80] * 3)
+    lone, one, other = (np.flatnonzero(classes == k)[:8] for k in range(3))
+    denied = [(row, first) for row in lone for first in (one[0], other[0])]
+    known = Supervision(240, same=star(one) + star(other), different=[*denied, (one[0], other[0])])
+    assert found_classes(Suggester(X), known, classes) == [0, 1, 2]
+
+
 def test_answers_about_random_pairs_are_built_on():
     X, classes = blobs([60] * 6, gap=5)
     person, suggester = Person(classes), Suggester(X)

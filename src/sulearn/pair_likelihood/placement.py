@@ -157,7 +157,8 @@ class Placement:
         odds, votes, sizes = self._odds, self._votes, self.sizes[:, None]
         bars = np.log(np.maximum(sure * np.sqrt(sizes), 1))
         # Groups that were never compared are one if the columns take most of one for the other.
-        is_alike = (votes == 0) & (odds > -np.log(2 * self.novelty)) & (sizes > 1)
+        may_guess = (sizes > 1) | ((self.sizes == 1) & (sure == 0))  # lone items, only at the end
+        is_alike = (votes == 0) & (odds > -np.log(2 * self.novelty)) & may_guess
         is_called = ((votes > 0) | is_alike) & (odds >= odds.max(axis=1, keepdims=True) - 1)
         margins = np.where(is_called, odds - bars, np.minimum(odds, 0) - 1)
         join = choose_merges(margins, len(self.facts.names), fewest, most or len(self))
