@@ -49,6 +49,10 @@ def blend_learners(
     fits = {name: suited[name]() for name in only or suited}
     scores = np.array([fit.left_out.T for fit in fits.values()], np.float32)
     judged = predictable(beliefs)
+    # A guess leans on each label itself, so a repeated slip would pass for classes that overlap.
+    if (is_labelled := np.isin(np.arange(len(beliefs)), facts.labelled[:, 0]) & judged).any():
+        doubted = infer(facts, softmax(scores.mean(axis=0)).T, errors, beliefs).beliefs
+        beliefs = np.where(is_labelled[:, None], doubted, beliefs)
     # The first weights follow the guess. Each round of EM moves them towards the facts.
     for least_gain in (0, 0, _WORTH_KEEPING * judged.sum()):
         weights, bias = _weigh_fewest(scores[:, :, judged], beliefs[judged].T, least_gain)

@@ -24,9 +24,10 @@ from sulearn.features.familiarity import Familiarity
 from sulearn.features.frames import as_frame
 from sulearn.features.progress import log_share
 from sulearn.pair_likelihood.basis import Basis
-from sulearn.pair_likelihood.beliefs import USUAL_ERROR, link_shares
+from sulearn.pair_likelihood.beliefs import link_shares
 from sulearn.pair_likelihood.blend import Blend
 from sulearn.pair_likelihood.diagnosis.doubts import doubt_answers
+from sulearn.pair_likelihood.diagnosis.score import log_likelihood_gain
 from sulearn.pair_likelihood.diagnosis.signal import find_signal
 from sulearn.pair_likelihood.facts import MAX_CLASSES, Facts, gather_facts
 from sulearn.pair_likelihood.likelihood import PAIRINGS, pairing_prior
@@ -222,21 +223,9 @@ class PairLikelihoodClassifier(PairEstimator):
         ``X`` and ``y`` are held-out rows and what is known of them, as in ``fit``. Higher is
         better, and a model that has learned nothing scores zero.
         """
-        p = self.predict_proba(X)
+        p, pair_shares = self.predict_proba(X), self._pair_shares if self.pairing_ else None
         known = as_supervision(y, len(p))
-        shares = p[known.sample].mean(axis=0) if len(known.sample) else self.class_shares_
-        first, second = p[known.links().T]
-        if self.pairing_ is None:
-            same = np.vecdot(first, second) / (shares @ shares)
-        else:
-            same = (first * second) @ (self._pair_shares / shares**2)
-        different = (1 - np.vecdot(*p[known.different.T])) / max(1 - shares @ shares, 1e-9)
-        labelled = [
-            (p[row] / shares)[self.classes_ == name].sum() for row, name in known.labels.items()
-        ]
-        if not (ratios := np.r_[same, different, labelled]).size:
-            raise UnusableDataError("Nothing is known about these rows, so they give no score.")
-        return float(np.log(USUAL_ERROR + (1 - USUAL_ERROR) * ratios).mean())
+        return log_likelihood_gain(p, known, self.classes_, self.class_shares_, pair_shares)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -107,8 +107,11 @@ class Audit:
         features, encoder = self._encoder.encode(self._frame.iloc[rows]), self._encoder
         blocks = [encoder.slices_[column.name] for column in encoder.columns_ if column.embedded]
         points = FeatureScaling.fit_by_blocks(features, blocks).transform(features)
-        is_asked = np.isin(rows, [row.pair for row in self._own if row.is_answer])
-        places = pd.Series(rows).groupby(self._join(self._audited)[rows]).indices.values()
+        groups, answers = self._join(self._audited), [row for row in self._own if row.is_answer]
+        # A "no" between two groups says nothing of what either one holds.
+        telling = [r.pair for r in answers if r.verdict == SAME or np.equal(*groups[list(r.pair)])]
+        is_asked = np.isin(rows, telling)
+        places = pd.Series(rows).groupby(groups[rows]).indices.values()
         return [(rows[each], points[each], is_asked[each]) for each in places]
 
     def _join(self, rows: Sequence[Row]) -> Indices:
