@@ -1,16 +1,21 @@
 """Place items so that those alike in the columns that matter lie close together."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from sulearn.arrays import Indices, Matrix
+from sulearn.arrays import Indices, Matrix, Vector
 
 _MOST_ITEMS, _FEWEST_A_CLASS = 800, 8
 _N_AXES = 40
+_LONGEST = 18  # characters of a name
 _FLAT_ENOUGH = 0.7  # the share of the spread that two straight axes must hold
 _FEWEST_TO_UNFOLD = 50
+_LETTER, _LINE = 15 / 600, 28 / 440  # as shares of the map, in the larger type that phones get
 _PULL_OF_CLASSES = 0.8  # against the columns' spread
 
 
@@ -50,3 +55,17 @@ def lay_out(points: Matrix, probabilities: Matrix | None) -> Matrix:
     places /= places.max(axis=0).clip(1e-9 * places.max())
     # Without a little scatter, items with equal values would hide each other.
     return (places + np.random.default_rng(0).uniform(0, 0.015, places.shape)) / 1.015
+
+
+def place_names(places: Matrix, classes: Indices, names: list[str]) -> list[tuple[str, Vector]]:
+    """Put each class's name amid its dots or near them. A smaller class's gives way."""
+    placed: dict[int, Vector] = {}
+    names = [name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…" for name in names]
+    halves = [np.array([len(name) * _LETTER, _LINE]) / 2 for name in names]
+    for k, line in product(pd.Series(classes).value_counts().index, (0, -1, 1, -2, 2)):
+        own = places[classes == k]  # the mean of two islands would be in the sea
+        middle = own[(cdist(own, own) < 0.1).sum(axis=1).argmax()]
+        at = np.clip(middle + np.array([0, line * _LINE]), halves[k], 1 - halves[k])
+        if all(any(abs(at - placed[j]) > 0.99 * (halves[k] + halves[j])) for j in placed):
+            placed.setdefault(k, at)
+    return [(names[k], at) for k, at in placed.items()]

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from scipy.spatial.distance import cdist
 
-from sulearn.app.fit_page.item_map import choose_items, lay_out, weigh
+from sulearn.app.fit_page.item_map import choose_items, lay_out, place_names, weigh
 from sulearn.app.fit_page.records import Records
 from sulearn.arrays import Indices, Matrix, Vector
 from sulearn.sorting.fitting.result import Fit
@@ -42,7 +41,6 @@ class _Class:
     n_items: int
     usual: list[str]
     typical: Indices
-    place: Vector | None
 
 
 def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) -> None:
@@ -72,7 +70,6 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
                 n_items=len(members),
                 usual=records.usual(members),
                 typical=mapped[drawn][central],
-                place=_middle(places[drawn]),
             )
         )
 
@@ -97,16 +94,12 @@ def write_fit_page(fit: Fit, warnings: list[str], ask_command: str, path: Path) 
         class_of=classes,
         confidence=confidence,
         dots=list(zip(mapped, places, strict=True)),
+        map_names=place_names(places, classes[mapped], [kind.name for kind in described]),
         least_certain=np.argsort(confidence, kind="stable")[:_N_LISTED],
         n_listed=_N_LISTED,
     )
     with open_output(path) as file:
         file.write(page.encode(errors="replace"))
-
-
-def _middle(places: Matrix) -> Vector | None:
-    """Return the place with the most neighbours. The mean of two islands would be in the sea."""
-    return places[(cdist(places, places) < 0.1).sum(axis=1).argmax()] if len(places) else None
 
 
 def _most_typical(points: Matrix, confidence: Vector) -> Indices:
