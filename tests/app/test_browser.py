@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,17 +20,38 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 from sulearn.tabular.model_file import load_model
+from sulearn.tabular.writing.output import write_table
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><b>bold</b>"
 TABLE = ["items.csv", "--id", "id", "--ignore", "email", "--display-only", "remark"]
+N_ITEMS = 200
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 TIMEOUT = 120_000  # milliseconds; a busy machine may take long to load a model
 expect.set_options(timeout=TIMEOUT)
 
 
+# In one step, so that the screen can't change between the look and the press.
+PRESS = """async (key) => {
+  while (document.body.matches(".settling")) await new Promise((go) => setTimeout(go, 20));
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true }));
+}"""
+# The second press comes as soon as the first has brought up another question.
+PRESS_TWICE = """(key) => new Promise((done) => {
+  const press = () => document.body.dispatchEvent(
+    new KeyboardEvent("keydown", { key, bubbles: true }));
+  new MutationObserver((_, watcher) => {
+    if (!document.querySelector(".records")) return;
+    watcher.disconnect();
+    done(press());
+  }).observe(document.querySelector(".answer"), { childList: true });
+  press();
+})"""
+LIBREOFFICE_LOCK = ",ann,laptop,02.01.2027 14:15,file:///home/ann/.config/libreoffice/4;"  # of 7.4
+
+
 class Server:
-    def __init__(self, *arguments, port=0):
-        command = [sys.executable, "-m", "sulearn", "ask", *arguments, "--pairs", "q.csv"]
+    def __init__(self, *arguments, port=0, pairs="q.csv"):
+        command = [sys.executable, "-m", "sulearn", "ask", *arguments, "--pairs", pairs]
         self.process = subprocess.Popen(
             [*command, "--browser", f"--port={port}"], stdout=subprocess.PIPE, text=True
         )
@@ -42,66 +64,103 @@ class Server:
 
 
 class Person:
-    """Knows each item's kind: it is the last digit of the id, odd or even."""
+    """One tab. Its user knows each item's kind: it is the last digit of the id, odd or even."""
 
-    def __init__(self, browser, link, name):
-        self.page, self.faults, self.origin = browser.new_context().new_page(), [], link[:17]
-        self.page.set_default_timeout(TIMEOUT)
-        self.page.on("pageerror", self.faults.append)
-        self.page.on("request", lambda r: r.url.startswith(self.origin) or self.faults.append(r))
-        self.page.goto(link)
-        self.type(name)
+    def __init__(self, page, link):
+        self.page, self.faults, self.origin = page, [], link[:17]
+        self.news, self.trouble = page.locator("#news [role=status]"), page.locator("#trouble")
+        page.set_default_timeout(TIMEOUT)
+        page.on("pageerror", self.faults.append)
+        page.on("request", lambda r: r.url.startswith(self.origin) or self.faults.append(r))
+
+    def key(self, key, code=""):
+        self.page.evaluate(PRESS, {"key": key, "code": code})
 
     def type(self, text):
         self.page.locator("dialog input").fill(text)
         self.page.keyboard.press("Enter")
 
-    def press(self, key):
-        """Press a key that acts, and wait until the page has taken in the reply."""
+    def acting(self, do, *arguments):
+        """Do something that acts, and wait until the page has taken in the reply."""
         with self.page.expect_response("**/act") as reply:
-            self.page.keyboard.press(key)
-        if reply.value.ok:
-            expect(self.page.locator("#n-answers")).to_have_text(
-                str(reply.value.json()["n_answers"])
-            )
+            do(*arguments)
+        said = reply.value.request.post_data_json["said"]
+        if reply.value.ok and reply.value.json()["changed"]:
+            expect(self.news).to_have_text(said)
+            expect(self.page.locator("dialog")).to_have_count(0)
+
+    def press(self, key, code=""):
+        self.acting(self.key, key, code)
+
+    def submit(self, key, text):
+        self.key(key)
+        self.acting(self.type, text)
 
     def ids(self):
-        self.page.locator(".records").wait_for()
-        return self.page.locator(".records .id").all_inner_texts()
+        self.page.locator(".answer .records").wait_for()
+        return self.page.locator(".answer .records .id").all_inner_texts()
 
-    def answer(self):
+    def key_for(self, rightly=True):
         first, *second = map(kind_of, self.ids())
         if second:
-            return self.press("s" if first == second[0] else "d")
+            return "s" if (first == second[0]) == rightly else "d"
         kinds = [kind_of(first_member(pile)) for pile in self.page.locator(".choice").all()]
-        return self.press(str(1 + kinds.index(first)))
+        return str(1 + kinds.index(first if rightly else 1 - first))
+
+    def answer(self):
+        self.press(self.key_for())
+
+    def go(self, screen):
+        """Go to a screen, and wait for the fit to catch up."""
+        self.key(screen)
+        self.page.locator({"p": ".piles h1", "e": ".review h1", "f": ".verdict"}[screen]).wait_for()
+        self.wait_for_fit()
+
+    def wait_for_fit(self):
+        with self.page.expect_response(lambda r: r.url.endswith("/state") and is_current(r)):
+            pass
+        expect(self.page.locator("main :is(.badge, progress)")).to_have_count(0)
 
     def open_pile(self, kind):
-        self.page.keyboard.press("p")
-        expect(self.page.locator(".badge")).to_have_count(0)
-        expect(self.page.locator(".grid a")).to_have_count(2)
-        tiles = self.page.locator(".grid a").all()
-        next(tile for tile in tiles if kind_of(first_member(tile)) == kind).press("Enter")
-        self.page.locator(".members").first.wait_for()
+        self.go("p")
+        tiles = self.page.locator(".grid a")
+        expect(tiles).to_have_count(2)
+        next(tile for tile in tiles.all() if kind_of(first_member(tile)) == kind).press("Enter")
+        self.page.locator(".review h1").wait_for()
 
-    def name_piles(self, names):
-        for kind, name in enumerate(names):
-            self.open_pile(kind)
-            self.page.keyboard.press("r")
-            self.type(name)
-            expect(self.page.locator("h1")).to_have_text(name)
+    def rename(self, name):
+        self.submit("r", name)
+        expect(self.page.locator("h1")).to_have_text(name or re.compile("pile [A-Z]"))
 
-    def finish(self):
-        self.page.keyboard.press("f")
-        self.page.get_by_role("button", name="Fit").click()
-        expect(self.page.locator("progress")).to_be_visible()
-        expect(self.page.locator(".verdict, .error")).to_contain_text("There are 2 classes")
-        return pd.read_csv(self.download("l"))
+    def listed(self):
+        self.page.locator(".item").first.wait_for()
+        return self.page.locator(".item").evaluate_all("rows => rows.map((row) => row.dataset.id)")
+
+    def all_listed(self):
+        while "more item" in self.page.locator(".end").text_content():
+            self.page.evaluate("scrollTo(0, document.body.scrollHeight)")
+            self.page.wait_for_timeout(50)
+        return self.listed()
 
     def download(self, key):
         with self.page.expect_download() as download:
-            self.page.keyboard.press(key)
+            self.key(key)
         return download.value.path()
+
+    def labels(self):
+        self.go("f")
+        return pd.read_csv(self.download("l"), index_col=0)["label"]
+
+    def fits_its_width(self):
+        scrolls = "(e) => e.scrollWidth > e.clientWidth && getComputedStyle(e).overflowX == 'auto'"
+        return not self.page.evaluate(
+            f"document.documentElement.scrollWidth > innerWidth"
+            f" || [...document.querySelectorAll('main *')].some({scrolls})"
+        )
+
+
+def is_current(reply):
+    return reply.ok and reply.json()["is_current"]
 
 
 def kind_of(item_id):
@@ -116,6 +175,26 @@ def saved():
     return pd.read_csv("q.csv", dtype=str, keep_default_na=False)
 
 
+def names():
+    return pd.read_csv("q-piles.csv", index_col="id")["label"]
+
+
+def begin_with(placed, slips=(), pairs="q.csv"):
+    """Write the files that Cy leaves who puts these items in the piles of <i>0 and <i>1."""
+    kinds = {n: (n + (n in slips)) % 2 for n in placed}
+    rows = [(f"<i>{n}", f"<i>{kind}", "yes", "Cy", "pile") for n, kind in kinds.items()]
+    rows.append(("<i>1", "<i>0", "no", "Cy", ""))
+    table = pd.DataFrame(rows, columns=["first", "second", "same", "who", "how"])
+    write_table(table, Path(pairs))
+    labels = {f"<i>{n}": ["even", "odd"][kind] for n, kind in ({0: 0, 1: 1} | kinds).items()}
+    pd.Series(labels, name="label").to_csv("q-piles.csv", index_label="id")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
@@ -127,8 +206,10 @@ def browser():
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rng, numbers = np.random.default_rng(0), np.arange(80)
-    items = {name: (numbers % 2 * 12 + rng.normal(size=80)).round(2) for name in ("size", "mass")}
+    rng, numbers = np.random.default_rng(0), np.arange(N_ITEMS)
+    items = {
+        name: (numbers % 2 * 12 + rng.normal(size=N_ITEMS)).round(2) for name in ("size", "mass")
+    }
     items |= {"id": [f"<i>{n}" for n in numbers], "remark": "<b>hi</b>", "email": "a@example.org"}
     pd.DataFrame(items).to_csv("items.csv", index=False)
     servers = []
@@ -141,60 +222,79 @@ def serve(tmp_path, monkeypatch):
 @pytest.fixture
 def join(browser):
     people = []
-    yield lambda link, name: people.append(Person(browser, link, name)) or people[-1]
+
+    def join(link, name=None, beside=None):
+        """Open the page in a browser of its own, or in a new tab ``beside`` somebody's."""
+        context = beside.page.context if beside else browser.new_context()
+        people.append(person := Person(context.new_page(), link))
+        person.page.goto(link)
+        if name is not None:
+            person.type(name)
+        return person
+
+    yield join
     for person in people:
         person.page.context.close()
         assert not person.faults
 
 
 def test_two_people_go_from_a_bare_table_to_named_labels(serve, join):
-    server = serve(*TABLE)
-    ann, bob = join(server.link, "Ann"), join(server.link, "Bob")
-    pair = ann.ids()
+    server = serve(*TABLE, "--who", "Ann")
+    ann = join(server.link)
+    expect(ann.page.locator("dialog input")).to_have_value("Ann")
+    ann.page.keyboard.press("Enter")
+    pair, bob = ann.ids(), join(server.link)
+    expect(bob.page.locator("dialog input")).to_have_value("")
+    bob.type("Bob")
     expect(ann.page.locator(".records")).to_contain_text("<b>hi</b>")
-    ann.press("k")
+    ann.press("л", "KeyK")  # a Russian keyboard's K
     assert saved().iloc[0, :4].tolist() == [*pair, "unsure", "Ann"]
     ann.page.reload()
     assert ann.ids() != pair
     ann.press("u")
     assert (ann.ids(), len(saved())) == (pair, 0)
 
-    for _ in range(8):
+    for _ in range(6):
         assert ann.ids()[0] != bob.ids()[0]
         ann.answer()
         bob.answer()
-    expect(ann.page.locator("#n-answers")).to_have_text("16")
     assert set(saved()["who"]) == {"Ann", "Bob"}
-    ann.name_piles([MARKUP, "odd"])
+    for kind, name in enumerate(titles := [MARKUP, "odd"]):
+        ann.open_pile(kind)
+        ann.rename(name)
 
-    # Bob begins a pile by mistake, and Ann merges it. She moves an item, and he searches.
+    # Bob begins a pile by mistake, and Ann merges it. Then he searches for an item's pile.
+    while len(bob.ids()) > 1:
+        bob.answer()
     stray = bob.ids()[0]
-    bob.page.keyboard.press("n")
-    bob.type("stray")
-    ann.page.keyboard.press("p")
+    bob.submit("n", "stray")
+    ann.key("p")
     ann.page.locator(".grid a", has_text="stray").click()
-    ann.page.get_by_role("button", name="Merge").click()
-    ann.type(["bold", "odd"][kind_of(stray)])
-    expect(ann.page.locator("h1")).to_have_text([MARKUP, "odd"][kind_of(stray)])
+    expect(ann.page.locator("h1")).to_have_text("stray")
+    gone = ann.page.url
+    ann.submit("m", ["bold", "odd"][kind_of(stray)])
+    expect(ann.page.locator("h1")).to_have_text(titles[kind_of(stray)])
     expect(ann.page.locator("#n-piles")).to_have_text("2")
-    ann.open_pile(0)
-    moved = ann.page.locator(".members .id").last.inner_text()
-    ann.page.get_by_role("button", name=f"Move {moved}", exact=True).click()
-    with ann.page.expect_response("**/act"):
-        ann.type("odd")
-    assert pd.read_csv("q-piles.csv", index_col="id")["label"][moved] == "odd"
+    ann.page.goto(gone)
+    expect(ann.page.locator("h1")).to_have_text("That pile is gone")
+    while len(bob.ids()) > 1:
+        bob.answer()
     searched = bob.ids()[0]
-    bob.page.keyboard.press("/")
-    with bob.page.expect_response("**/act"):
-        bob.type(["bold", "odd"][kind_of(searched)])
+    bob.key("/")
+    expect(bob.page.locator("dialog .subject")).to_contain_text(searched)
+    bob.acting(bob.type, f"<i>19{8 + kind_of(searched)}")
+    assert names()[searched] == titles[kind_of(searched)]
 
-    labels = ann.finish().set_index("id")["label"]
-    expected = labels.index.map(lambda item: [MARKUP, "odd"][kind_of(item) or item == moved])
-    assert labels.tolist() == expected.tolist()
-    assert set(load_model(ann.download("m")).predict("items.csv")["label"]) == {MARKUP, "odd"}
+    labels = ann.labels()
+    assert labels.tolist() == [titles[kind_of(item)] for item in labels.index]
+    expect(ann.page.locator(".classes a")).to_have_count(2)
+    assert set(load_model(ann.download("m")).predict("items.csv")["label"]) == set(titles)
     with ann.page.context.expect_page() as report:
-        ann.page.keyboard.press("r")
-    expect(report.value.locator("body")).to_contain_text("Bob")
+        ann.page.get_by_role("link", name="Read the report").click()
+    counts = report.value.locator("h2:text('Who answered') ~ .bars .note")
+    expect(counts).to_have_count(2)
+    total = sum(int(text.split()[0]) for text in counts.all_inner_texts())
+    expect(ann.page.locator("#n-answers")).to_have_text(str(total))
     for page in (ann.page, bob.page):
         assert page.locator("main :is(b, i, img)").count() == 0
         assert page.title() != "run"
@@ -204,32 +304,253 @@ def test_two_people_go_from_a_bare_table_to_named_labels(serve, join):
     assert server.process.returncode == 0
 
 
+def test_slips_come_first_and_the_download_is_what_the_piles_show(serve, join, sulearn):
+    long = "long " * 120 + "needle"
+    items = pd.read_csv("items.csv")
+    items.assign(remark=[long] * 30 + ["short"] * (N_ITEMS - 31) + ["rare words"]).to_csv(
+        "items.csv", index=False
+    )
+    slips = [f"<i>{n}" for n in (7, 20, 33, 46, 59)]
+    begin_with(range(2, 70), (7, 20, 33, 46, 59))
+    ann = join(serve(*TABLE).link, "Ann")
+    ann.go("e")
+    expect(ann.page.locator(".item:has(.slip)")).to_have_count(5)
+    assert set(ann.listed()[:5]) == set(slips)
+    expect(ann.page.locator(".item", has_text="long").first).to_contain_text("long…")
+    ann.page.get_by_role("button", name="Open <i>7", exact=True).click()
+    expect(ann.page.locator("dialog")).to_contain_text(re.compile("<i>7.*needle.*mass", re.DOTALL))
+    ann.page.keyboard.press("Escape")
+
+    for name, wrong in (("odd", slips[::2]), ("even", slips[1::2])):
+        for item in wrong:
+            ann.page.get_by_role("checkbox", name=f"Select {item}", exact=True).check()
+        ann.key("v")
+        expect(ann.page.locator("dialog .subject .quote")).to_have_count(len(wrong))
+        ann.acting(ann.type, name)
+        expect(ann.page.locator(f".item[data-id='{wrong[0]}']")).to_have_count(0)
+    assert names()[slips].tolist() == ["odd", "even", "odd", "even", "odd"]
+    ann.wait_for_fit()
+    before, n_rows = ann.listed(), len(saved())
+    ann.press("c")
+    confirmed = saved()["first"][n_rows:].tolist()
+    assert 2 < len(confirmed) < 20
+    assert confirmed == before[: len(confirmed)]
+    expect(ann.page.locator("h1")).to_have_text(f"{N_ITEMS - 5 - len(confirmed)} items to review")
+    assert set(ann.all_listed()) == set(items["id"]) - {*slips, *confirmed}
+
+    # Any item is found by its words, and can be put where its columns say that it isn't.
+    ann.go("p")
+    ann.page.get_by_role("searchbox").fill("WORDS rare")
+    expect(ann.page.locator(".item .pile")).to_have_text(["odd"])
+    ann.page.get_by_role("checkbox").check()
+    ann.key("v")
+    ann.type("evn")
+    expect(ann.page.locator("dialog .options")).to_have_attribute("data-none", re.compile("No"))
+    ann.acting(ann.type, "even")
+    expect(ann.page.locator(".item .pile")).to_have_text(["even"])
+    ann.page.get_by_role("searchbox").fill("")
+    ann.page.keyboard.press("Escape")
+
+    ann.page.set_viewport_size({"width": 390, "height": 400})
+    shown = {}
+    for name in ("even", "odd"):
+        ann.go("p")
+        tile = ann.page.locator(".grid a", has=ann.page.get_by_text(name, exact=True))
+        tile.scroll_into_view_if_needed()
+        tile.focus()
+        place = ann.page.evaluate("scrollY")
+        ann.page.keyboard.press("Enter")
+        expect(ann.page.locator("h1")).to_have_text(name)
+        assert ann.page.evaluate("scrollY") == 0
+        shown |= dict.fromkeys(ann.all_listed(), name)
+        ann.go("p")
+        assert ann.page.evaluate("scrollY") == place
+    labels = ann.labels()
+    assert labels.to_dict() == shown
+    assert set(labels.index[labels != ["even", "odd"] * (N_ITEMS // 2)]) == {"<i>199"}
+    sulearn(f"fit {' '.join(TABLE)} --pairs q.csv --model m --output by-command.csv")
+    assert Path("by-command.csv").read_bytes() == ann.download("l").read_bytes()
+
+    Path("q-labels.csv").write_text("my,notes\n")
+    ann.key("g")
+    expect(ann.page.locator(".error")).to_contain_text("q-labels.csv exists")
+    expect(ann.page.locator(".finish")).not_to_contain_text("--")
+    Path("q-labels.csv").unlink()
+    ann.key("g")
+    expect(ann.news).to_contain_text("Saved q-labels.csv")
+    assert Path("q-labels.csv").read_bytes() == Path("by-command.csv").read_bytes()
+
+
+def test_nobody_acts_by_accident_and_undo_says_what_it_takes_back(serve, join):
+    begin_with(range(2, 12))
+    link = serve(*TABLE).link
+    ann, bob = join(link, "Ann"), join(link, "Bob")
+    ann.page.set_viewport_size({"width": 390, "height": 700})
+    undo = ann.page.locator("#undo")
+
+    def placed():
+        return saved().query("who == 'Ann'")["first"].unique().tolist()
+
+    while len(ann.ids()) > 1:  # the two piles are compared once
+        ann.answer()
+    before, item, key = placed(), ann.ids()[0], ann.key_for()
+    assert ann.fits_its_width()
+    ann.key("Shift")
+    ann.page.evaluate(PRESS_TWICE, key)
+    second, key = ann.ids()[0], ann.key_for()
+    ann.key("Shift")
+    ann.acting(ann.page.locator(f".choice[data-key='{key}']").dblclick)
+    third, key = ann.ids()[0], ann.key_for()
+    ann.press("&é"[int(key) - 1], f"Digit{key}")  # on a French keyboard
+    assert placed() == [*before, item, second, third]
+
+    ann.key("n")
+    for name in ("none", "#1 fees"):
+        ann.acting(ann.type, name)
+        expect(ann.page.locator("dialog .error")).to_contain_text(name)
+        expect(ann.page.locator("dialog input")).to_have_value(name)
+    ann.page.keyboard.press("Escape")
+    expect(ann.trouble).to_be_hidden()
+
+    ann.open_pile(0)
+    assert ann.fits_its_width()
+    n_rows, address = len(saved()), ann.page.url
+    ann.key("Shift")
+    ann.page.get_by_role("button", name="Merge").dblclick(delay=30)
+    expect(ann.page.locator("dialog .choice")).to_have_count(1)
+    ann.page.locator("dialog input").press("Enter")
+    ann.page.keyboard.press("Escape")
+    for name in ("EVEN", ""):
+        ann.rename(name)
+    assert (len(saved()), names().nunique(), ann.page.url) == (n_rows, 2, address)
+
+    # Bob adds to a pile that Ann has renamed, and she takes the name back out of its sight.
+    ann.rename("tall")
+    while kind_of(added := bob.ids()[0]) or len(bob.ids()) > 1:
+        bob.answer()
+    expect(bob.page.locator(".choices")).to_contain_text("tall")
+    bob.answer()
+    assert names()[added] == "tall"
+    ann.key("a")
+    ann.key("w")
+    ann.type("Anna")
+    expect(undo).to_contain_text("Renamed “pile A” to “tall”")
+    ann.press("u")
+    expect(ann.news).to_have_text("Undone: Renamed “pile A” to “tall”")
+    assert (names()[added], set(names())) == ("pile A", {"pile A", "odd"})
+    bob.open_pile(0)
+    bob.rename("mine")
+    ann.press("u")
+    expect(ann.news).to_contain_text("Not undone")
+    assert set(names()) == {"mine", "odd"}
+
+    # A second tab has its own name and question. A copy of a tab shares the question.
+    other = join(link, beside=ann)
+    other.ids()
+    other.key("w")
+    other.type("Dee")
+    assert other.ids()[0] != (item := ann.ids()[0])
+    with ann.page.context.expect_page() as opened:
+        ann.page.evaluate("void window.open(location.href)")
+    copy = Person(opened.value, link)
+    assert copy.ids()[0] == item
+    copy.key("/")
+    copy.page.locator("dialog .choice").first.wait_for()
+    ann.answer()
+    n_rows = len(saved())
+    copy.acting(copy.type, "odd")
+    expect(copy.page.locator("dialog .error")).to_contain_text("already answered")
+    assert saved().iloc[n_rows - 1 :][["first", "who"]].to_numpy().tolist() == [[item, "Anna"]]
+
+
+def test_an_open_workbook_and_a_silent_server_lose_no_answer_and_save_no_wrong_one(serve, join):
+    begin_with([31, *range(2, 30)], slips=[31], pairs="q.xlsx")
+    server = serve(*TABLE, pairs="q.xlsx")
+    ann, lock = join(server.link, "Ann"), Path(".~lock.q.xlsx#")
+    while ann.ids() != ["<i>31"]:
+        ann.answer()
+    expect(ann.page.locator(".badge")).to_have_text(["A second opinion"])
+    ann.answer()
+    good = Path("q.xlsx").read_bytes(), names().to_dict()
+
+    lock.write_text(LIBREOFFICE_LOCK)
+    ann.press(ann.key_for(rightly=False))
+    expect(ann.trouble).to_contain_text(re.compile("open in a spreadsheet.*Not saved yet.*lost if"))
+    lock.unlink()
+    ann.key("u")
+    expect(ann.news).to_contain_text("Discarded")
+    ann.page.reload()
+    item, key = ann.ids()[0], ann.key_for()
+    expect(ann.trouble).to_be_hidden()
+    assert (Path("q.xlsx").read_bytes(), names().to_dict()) == good
+
+    server.process.send_signal(signal.SIGSTOP)
+    ann.key(key)
+    expect(ann.trouble).to_contain_text("isn't answering")
+    ann.key("k")
+    expect(ann.news).to_contain_text("ignored")
+    server.process.send_signal(signal.SIGCONT)
+    expect(ann.news).to_contain_text(f"Put {item} in")
+    expect(ann.trouble).to_be_hidden()
+
+    key = ann.key_for()
+    ann.page.context.set_offline(True)
+    ann.key(key)
+    expect(ann.trouble).to_contain_text(re.compile("can't be reached.*Not saved yet"))
+    ann.page.context.set_offline(False)
+    expect(ann.trouble).not_to_contain_text("reached")
+    ann.press("t")
+    expect(ann.trouble).to_be_hidden()
+    assert len(names()) == len(good[1]) + 2
+
+
 def test_a_full_disk_and_a_killed_server_lose_no_answer(serve, join):
-    server = serve(*TABLE)
+    begin_with(range(2, 12))
+    server = serve(*TABLE, port=free_port())
     ann = join(server.link, "Ann")
-    trouble, pairs = ann.page.locator("#trouble"), [ann.ids()]
     ann.answer()
     if hasattr(resource, "prlimit"):  # no file may grow, as on a full disk
-        pairs.append(ann.ids())
+        item, n_rows = ann.ids(), len(saved())
         limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
         full = Path("q.csv").stat().st_size, limits[1]
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, full)
         ann.answer()
-        expect(trouble).to_contain_text(re.compile("q.csv: File too large.*not saved yet"))
-        assert (ann.ids(), len(saved())) == (pairs[-1], 1)
+        expect(ann.trouble).to_contain_text(re.compile("q.csv: File too large.*Not saved yet"))
+        assert (ann.ids(), len(saved())) == (item, n_rows)
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
         ann.press("t")
-        expect(trouble).to_be_hidden()
+        expect(ann.trouble).to_be_hidden()
 
-    n_saved, unsent = len(saved()), ann.ids()[0]
+    ann.answer()
+    unsent = ann.ids()
+    ann.answer()
+    ann.press("u")
+    n_saved = len(saved())
     server.kill()
-    ann.page.keyboard.press("k")
-    expect(trouble).to_contain_text(re.compile("server has stopped.*not saved yet"))
+    ann.key("k")
+    expect(ann.trouble).to_contain_text(re.compile("can't be reached.*This browser keeps it"))
     server = serve(*TABLE, port=server.port)
-    expect(trouble).to_contain_text("Open the link")
+    expect(ann.trouble).to_contain_text("Open the link")
+    ann = join(server.link, beside=ann)
+    assert ann.ids() == unsent  # as Undo left it
+    ann.press("t")
+    assert saved().iloc[n_saved:, [0, 2]].to_numpy().tolist() == [[unsent[0], "unsure"]]
+    ann.go("f")
+    expect(ann.page.locator(".classes a")).to_have_count(2)
+
+    ann.key("a")
+    key = ann.key_for()
+    server.kill()
+    ann.key(key)
+    expect(ann.trouble).to_contain_text("Not saved yet")
+    for name in ("q.csv", "q-piles.csv"):
+        Path(name).unlink()
+    server = serve(*TABLE, port=server.port)
     ann.page.goto(server.link)
-    expect(ann.page.locator("#n-answers")).to_have_text(str(len(pairs) + 1))
-    assert saved().iloc[n_saved:, [0, 2]].to_numpy().tolist() == [[unsent, "unsure"]]
+    ann.ids()
+    ann.press("t")
+    expect(ann.trouble).to_have_text(re.compile("another file of answers.Dismiss"))
+    assert not Path("q.csv").exists()
 
     # Without the secret there is nothing; with it, no file and no ignored column.
     root, visit = f"http://127.0.0.1:{server.port}/", {"seat": "", "who": "", "by_pile": True}
@@ -240,6 +561,37 @@ def test_a_full_disk_and_a_killed_server_lose_no_answer(serve, join):
     for path in ("static/%2e%2e/routes.py", "q.csv", "result/model", "picture?item=<i>1&column=id"):
         assert not requests.get(server.link + path).ok
     assert "example.org" not in requests.post(server.link + "state", json=visit).text
+    assert not requests.post(server.link + "items", json={"query": "example", "n": 9}).json()[
+        "total"
+    ]
+
+
+def test_a_few_items_run_out_of_questions_and_no_pile_shows_two_that_differ(serve, join):
+    pd.read_csv("items.csv")[:5].to_csv("items.csv", index=False)
+    begin_with(range(2, 5))
+    with Path("q.csv").open("a") as file:
+        file.write("<i>2,<i>4,no,Cy,\n<i>1,<i>2,no,Cy,\n<i>1,<i>4,no,Cy,\n<i>3,<i>0,no,Cy,\n")
+    ann = join(serve(*TABLE).link, "")
+    while "Nothing is left" not in (title := ann.page.locator("h1").inner_text()):
+        if title.endswith("?"):
+            ann.press("k")
+    expect(ann.page.locator("#status")).to_contain_text("No question is left")
+    ann.go("p")
+    shown = set(ann.page.locator(".grid a", has_text="even").locator(".id").all_inner_texts())
+    assert shown in ({"<i>0", "<i>2"}, {"<i>0", "<i>4"})
+
+
+def test_the_names_on_the_reports_map_do_not_overlap_on_a_phone(serve, browser, sulearn):
+    labels = {f"<i>{n}": f"a rather long name {n % 10}"[::-1] for n in range(100)}
+    pd.Series(labels, name="label").to_csv("names.csv", index_label="id")
+    sulearn(f"fit {' '.join(TABLE)} --labels names.csv --model m --report report.html")
+    with browser.new_page(viewport={"width": 390, "height": 700}) as page:
+        page.set_content(Path("report.html").read_text("utf-8"))
+        boxes = [name.bounding_box() for name in page.locator("svg text").all()]
+    assert len(boxes) > 3
+    for a, b in combinations(boxes, 2):
+        sides = ("x", "width"), ("y", "height")
+        assert any(a[at] + a[size] < b[at] + 1 or b[at] + b[size] < a[at] + 1 for at, size in sides)
 
 
 def test_a_busy_port_is_named(serve, refusal):
@@ -265,7 +617,16 @@ def test_a_folder_of_pictures_goes_to_named_labels_on_a_phone(serve, join):
     assert (red > blue) == kind_of(ann.ids()[0])
     for _ in range(9):
         ann.answer()
-        assert ann.page.evaluate("document.documentElement.scrollWidth") <= 375
-    ann.name_piles(["square", "round"])
-    labels = ann.finish()
-    assert labels["label"].tolist() == [["square", "round"][kind_of(f)] for f in labels["file"]]
+        assert ann.fits_its_width()
+    for kind, name in enumerate(["square", "round"]):
+        ann.open_pile(kind)
+        assert ann.page.locator(".item img").first.bounding_box()["width"] > 100
+        ann.rename(name)
+    labels = ann.labels()
+    assert labels.tolist() == [["square", "round"][kind_of(file)] for file in labels.index]
+
+    ann.go("e")
+    while (left := ann.page.locator("h1").inner_text()) != "0 items to review":
+        ann.press("c")
+        expect(ann.page.locator("h1")).not_to_have_text(left)
+    assert len(pd.read_csv("q-piles.csv")) == 16

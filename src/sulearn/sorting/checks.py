@@ -11,13 +11,15 @@ from itertools import chain, islice
 import numpy as np
 
 from sulearn.arrays import Indices, Vector
+from sulearn.pair_likelihood.diagnosis.report import ENOUGH_CHECKS
 from sulearn.sorting.rows import Row, acts_in, checks_in
-from sulearn.tabular.known.answers import BLANK, DIFFERENT
+from sulearn.tabular.known.answers import BLANK, DIFFERENT, SAME
 
 CHOSEN, CHECK, LAST_CHECK = "", "yes", "last"
 
 _ONE_IN, _ONE_IN_AN_AUDIT = 6, 3
 _MOST_TRIES = 4
+_STREAK = 10  # items in a row that went to the likeliest pile, after which more would teach little
 _FIRST_ANSWERS, _ANSWERS_A_CLASS = 20, 2  # before which the classes haven't formed
 # A class with under half an even share gets every third draw, until it has had so many.
 _EXTRA_ONE_IN, _ENOUGH_A_CLASS = 3, 10
@@ -32,6 +34,9 @@ def count_due(rows: Sequence[Row], n_classes: int, n_begun: int = 0, n: int = 1)
     formed = max(_FIRST_ANSWERS, _ANSWERS_A_CLASS * n_classes) - n_by_programs
     if 2 * len(acts) < formed:  # however long the round, its partners would be a guess
         return 0
+    has_settled = all(row.how and row.verdict == SAME for row in acts[-_STREAK:])
+    if acts and has_settled and len(checks_in(acts)) + n_begun < ENOUGH_CHECKS:
+        return n
     one_in = _ONE_IN_AN_AUDIT if n_by_programs else _ONE_IN
     allowed, n_checks = (len(acts) + n) // one_in, len(checks_in(acts)) + n_begun
     return max(min(allowed - max(len(acts), formed) // one_in, allowed - n_checks), 0)

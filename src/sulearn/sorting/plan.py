@@ -1,35 +1,23 @@
 """What the model makes of the answers at one moment: the piles, and what to ask next."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple, Self
-
-import numpy as np
 
 from sulearn.arrays import Indices
+from sulearn.pair_likelihood.diagnosis.report import WORTH_SAYING
 from sulearn.questions.suggest import Progress
 from sulearn.sorting import checks
 from sulearn.sorting.collection import Collection
 from sulearn.sorting.comparisons import open_comparisons
-from sulearn.sorting.evidence import Evidence
+from sulearn.sorting.evidence import Evidence, How
+from sulearn.sorting.piles import Pile, piles_of, rank_slips
 from sulearn.sorting.rows import Pair, Row, open_pairs
-from sulearn.tabular.known.answers import BLANK
+from sulearn.tabular.known.answers import BLANK, UNSURE
 
-_SHOWN = 8  # typical items of a pile, and unsure ones
-
-
-class Pile(NamedTuple):
-    """A class, as people see it. ``members`` were answered about, and the surest is first."""
-
-    members: list[int]
-    name: str | None = None
-    share: float = 0.0
-    typical: Sequence[int] = ()
-    least_sure: Sequence[int] = ()
+_TOO_FRESH = 10  # rows, within which a person would only repeat what they did
+_LIKELY_SLIP = 0.2  # the suspicion at which a label is asked about again
 
 
 class Outlook:
@@ -49,7 +37,7 @@ class Outlook:
 
     @cached_property
     def piles(self) -> list[Pile]:
-        return _piles_of(self.progress, self.evidence.labels)
+        return piles_of(self.progress, self.evidence)
 
     def pairs(self, n: int, avoid: Sequence[Pair] = ()) -> list[Pair]:
         """Return the most telling pairs. Every other one audits a stand-in, while any is left."""
@@ -96,74 +84,35 @@ def _in_turn(some: list, others: list) -> list:
     return [each for each in chain(*zip_longest(some, others)) if each is not None]
 
 
-@dataclass(frozen=True, eq=False)
 class Plan:
     """Enough questions of each kind that a quick person never waits for the next plan.
 
     Attributes
     ----------
     pairs, items, drawn : pairs to compare, items to put in a pile, and items to check
-    ranks : the places in ``piles`` of the likeliest ones, for each item that may be asked about
+    ranks : the places in ``piles`` of the likeliest ones, for those and each large pile's surest
     """
 
-    evidence: Evidence
-    size: int
-    progress: Progress
-    piles: list[Pile]
-    pairs: list[Pair]
-    items: list[int]
-    drawn: list[int]
-    ranks: dict[int, Indices]
-
-    @classmethod
-    def of(cls, outlook: Outlook, size: int, with_items: bool) -> Self:
-        evidence, pairs = outlook.evidence, outlook.pairs(size)
-        items, drawn = (
-            outlook.items(size) if with_items else [],
-            list(islice(outlook.draws(), size)),
-        )
-        ranks = {i: outlook.rank(i) for i in (*items, *drawn, *checks.unfinished(evidence.rows))}
-        return cls(evidence, size, outlook.progress, outlook.piles, pairs, items, drawn, ranks)
-
-    def piles_under(self, labels: Mapping[int, str]) -> list[Pile]:
-        """Return the piles with their present names, and then any that were begun since."""
-        free: dict[str | None, None] = dict.fromkeys(labels.values())
-        piles = [p if p.name in free else p._replace(name=None) for p in self.piles]
-        for pile in piles:
-            free.pop(pile.name, None)
-        renamed = {item: name for item, name in labels.items() if name in free}
-        for k, pile in enumerate(piles):
-            name = next((renamed[i] for i in pile.members if i in renamed), None)
-            if pile.name is None and name in free:
-                piles[k] = pile._replace(name=name)
-                del free[name]
-        begun = ([item for item in renamed if renamed[item] == name] for name in free)
-        return piles + [Pile(items, labels[items[0]], typical=items) for items in begun]
+    def __init__(self, outlook: Outlook, size: int, with_items: bool) -> None:
+        self.evidence, self.progress, self.piles = outlook.evidence, outlook.progress, outlook.piles
+        self.size, self.pairs = size, outlook.pairs(size)
+        self.items = [*_likeliest_slip(outlook), *outlook.items(size)] if with_items else []
+        self.drawn = list(islice(outlook.draws(), size))
+        large = [pile.members[0] for pile in self.piles if pile.share >= WORTH_SAYING]
+        asked = *self.items, *self.drawn, *checks.unfinished(self.evidence.rows), *large
+        self.ranks = {item: outlook.rank(item) for item in asked}
 
 
-def pile_of(member: int, piles: Sequence[Pile]) -> Pile:
-    """Return an item's pile, or one of its own."""
-    # A pile that was just begun comes last, and the plan may still have its item elsewhere.
-    found = (pile for pile in reversed(piles) if member in pile.members)
-    return next(found, Pile([member], typical=[member]))
-
-
-def _piles_of(progress: Progress, labels: Mapping[int, str]) -> list[Pile]:
-    """Return the model's classes, but with each labelled item where a person put it."""
-    by_doubt = np.argsort(progress.confidence, kind="stable")
-    items, classes = progress.items[by_doubt], progress.labels[by_doubt]
-    labelled: dict[Hashable, list[int]] = defaultdict(list)
-    for item, label in labels.items():
-        labelled[label].append(item)
-    piles = []
-    for k, (found, name) in enumerate(zip(progress.members, progress.names, strict=True)):
-        members = [i for i in found.tolist() if labels.get(i, name) == name]
-        vouched = [i for i in members if i in labels] + labelled[name]
-        members = list(dict.fromkeys(vouched + members)) or found.tolist()
-        own = [i for i in items[classes == k].tolist() if i not in labels and i != members[0]]
-        least_sure = own[: min(_SHOWN, len(own) // 2)]
-        surest = dict.fromkeys(members[:_SHOWN] + own[: -_SHOWN - 1 : -1])
-        typical = [item for item in surest if item not in least_sure][:_SHOWN]
-        title = None if name is None else str(name)
-        piles.append(Pile(members, title, float(progress.shares[k]), typical, least_sure))
-    return piles
+def _likeliest_slip(outlook: Outlook) -> list[int]:
+    """Return the item whose label is most worth a second look, if one is and hasn't had it."""
+    found, (rows, labels, *_) = outlook.progress, outlook.evidence
+    settling = How.AGAIN, How.CONFIRMATION, How.NEW_PILE
+    over = {row.first for row in rows if row.how in settling or row.verdict == UNSURE}
+    over.update(row.first for row in rows[-_TOO_FRESH:])
+    doubts = {
+        item: 1 - sure * (found.names[k] == labels[item])
+        for item, k, sure in zip(found.items.tolist(), found.labels, found.confidence, strict=True)
+        if item in labels and item not in over
+    }
+    ranked = rank_slips(doubts, outlook.evidence, len(outlook.piles))
+    return [item for item, suspicion in ranked.most_common(1) if suspicion > _LIKELY_SLIP]

@@ -8,7 +8,7 @@ from sulearn.pair_likelihood.diagnosis.report import FEWEST_CHECKS
 from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.result import Fit
 from sulearn.sorting.fitting.verdict import obstacles, weak_classes
-from sulearn.sorting.plan import Pile
+from sulearn.sorting.piles import Pile
 from sulearn.sorting.rows import Row, acts_in
 from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
 from sulearn.tabular.spelling import count, printable

@@ -1,10 +1,12 @@
 """The items as the page shows them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
+import pandas as pd
 
 from sulearn.sorting.thumbnails import thumbnail
 from sulearn.tabular.columns.ids import UNKNOWN
@@ -46,6 +48,13 @@ class Cards:
             raise ValueError(f"{quote(item_id)} is not among the items. Reload the page.")
         return item
 
+    def matching(self, query: str) -> np.ndarray:
+        """Mark the items whose id and cells have every word."""
+        found = np.ones(len(self.items.frame), bool)
+        for word in query.lower().split():
+            found &= self._texts.str.contains(word, regex=False).to_numpy(bool)
+        return found
+
     def of(self, wanted: Iterable[int]) -> dict[int, dict[str, Any]]:
         """Return each item's id and cells, and how high its numbers rank in their columns."""
         positions = np.array(list(dict.fromkeys(wanted)), np.intp)
@@ -59,6 +68,7 @@ class Cards:
         return {
             item: {
                 "id": self.id_of(item),
+                "number": item,
                 "cells": [self._cell(item, *cell) for cell in zip(self._shown, row, strict=True)],
                 "levels": level.tolist(),
             }
@@ -72,6 +82,12 @@ class Cards:
         if not isinstance(path, str):
             raise ValueError(f"{quote(item_id)} has no picture under {quote(column)}.")
         return thumbnail(path, _LARGE if is_large else _SMALL)
+
+    @cached_property
+    def _texts(self) -> pd.Series:
+        cells = self.items.shown(np.arange(len(self.items.frame)))[self._shown].to_numpy().tolist()
+        rows = zip(self.items.index.ids, cells, strict=True)
+        return pd.Series([" ".join([item_id, *row]).lower() for item_id, row in rows])
 
     def _cell(self, item: int, name: str, text: str) -> str:
         if name in self._pictures and text:

@@ -1,6 +1,7 @@
 """The addresses that the page uses. All lie under the link's secret."""
 
 import secrets
+from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, Response, abort, request, send_file
@@ -8,10 +9,10 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from sulearn.app.browser.desk import Desk
-from sulearn.app.browser.fitting import Fitting
-from sulearn.app.browser.messages import Act, Visit
+from sulearn.app.browser.messages import Act, Listing, Visit
+from sulearn.app.browser.results import Results
 
-MOST_BYTES = 100_000  # in a request
+MOST_BYTES = 2_000_000  # in a request, which may list all that a page has loaded
 
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -25,7 +26,7 @@ _REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-sr
 _WRONG_LINK = "This link is not the present one. Open the link that sulearn ask printed last."
 
 
-def build_app(desk: Desk, fitting: Fitting, secret: str) -> Flask:
+def build_app(desk: Desk, results: Results, secret: str) -> Flask:
     root = f"/{secret}"
     app = Flask(__name__, static_url_path=f"{root}/static")
 
@@ -50,7 +51,7 @@ def build_app(desk: Desk, fitting: Fitting, secret: str) -> Flask:
     def explain(error: Exception) -> Response:
         message, status = str(error), 409
         if isinstance(error, HTTPException):
-            message, status = error.name, error.code or 400
+            message, status = error.description or error.name, error.code or 400
         elif isinstance(error, ValidationError):
             first = error.errors()[0]
             message, status = f"{'.'.join(map(str, first['loc']))}: {first['msg']}.", 400
@@ -58,29 +59,19 @@ def build_app(desk: Desk, fitting: Fitting, secret: str) -> Flask:
             message, status = f"{error.filename or 'The disk'}: {error.strerror or error}.", 507
         return Response(message, status, mimetype="text/plain")
 
-    @app.get(f"{root}/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
-
-    @app.get(f"{root}/setup")
-    def setup() -> dict[str, Any]:
-        return desk.setup()
-
-    @app.post(f"{root}/state")
-    def state() -> dict[str, Any]:
-        return desk.state(Visit.model_validate(request.json))
-
-    @app.post(f"{root}/act")
-    def act() -> dict[str, Any]:
-        return desk.act(Act.model_validate(request.json))
-
-    @app.get(f"{root}/piles")
-    def piles() -> dict[str, Any]:
-        return desk.piles()
-
-    @app.get(f"{root}/pile")
-    def pile() -> dict[str, Any]:
-        return desk.pile(request.args["member"])
+    views: dict[str, Callable[[], Any]] = {
+        "GET /": lambda: app.send_static_file("index.html"),
+        "GET /setup": desk.setup,
+        "POST /state": lambda: desk.state(Visit.model_validate(request.json)),
+        "POST /act": lambda: desk.act(Act.model_validate(request.json)),
+        "GET /piles": lambda: desk.piles(request.args.get("query", "")),
+        "POST /items": lambda: desk.items(Listing.model_validate(request.json)),
+        "GET /fit": results.describe,
+        "POST /fit": results.save,
+    }
+    for name, view in views.items():
+        method, path = name.split()
+        app.add_url_rule(root + path, name, view, methods=[method])
 
     @app.get(f"{root}/picture")
     def picture() -> Response:
@@ -90,16 +81,10 @@ def build_app(desk: Desk, fitting: Fitting, secret: str) -> Flask:
             jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=3600"}
         )
 
-    @app.route(f"{root}/fit", methods=["GET", "POST"])
-    def fit() -> dict[str, Any]:
-        if request.method == "POST":
-            fitting.start(desk.version())
-        return fitting.status()
-
-    @app.get(f"{root}/result/<kind>")
+    @app.get(f"{root}/result/<any(labels, model, report):kind>")
     def result(kind: str) -> Response:
-        path = fitting.result(kind) or abort(404)
-        response = send_file(path.absolute(), as_attachment=kind != "report")
+        name, content = results.download(kind)
+        response = send_file(content, as_attachment=kind != "report", download_name=name)
         response.headers["Content-Security-Policy"] = _REPORT_POLICY
         return response
 

@@ -8,14 +8,13 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
 from ipaddress import ip_address
 
 import waitress
 
 from sulearn.app.browser.cards import Cards
 from sulearn.app.browser.desk import Desk
-from sulearn.app.browser.fitting import Fitting
+from sulearn.app.browser.results import Results
 from sulearn.app.browser.routes import MOST_BYTES, build_app
 from sulearn.sorting.background import Background
 from sulearn.sorting.interview import Interview
@@ -41,29 +40,17 @@ def listen(host: str | None, port: int | None) -> socket.socket:
 
 
 def serve(
-    listener: socket.socket,
-    interview: Interview,
-    who: str,
-    fit_command: Callable[..., str],
+    listener: socket.socket, interview: Interview, who: str, port: int | None, ask_command: str
 ) -> None:
-    """Serve until interrupted. ``fit_command`` spells the fit, given its further options."""
-    secret, fitting = (
-        secrets.token_urlsafe(18),
-        Fitting(interview.sorting.answers.path, fit_command),
-    )
+    """Serve until interrupted. ``port`` is as it was asked for."""
+    secret, sorting = secrets.token_urlsafe(18), interview.sorting
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page of pictures queues up
     with Background(interview) as background:
-        desk = Desk(
-            interview, background, Cards(interview.sorting.items, interview.sorting.shown), who
-        )
-        server = waitress.create_server(
-            build_app(desk, fitting, secret), sockets=[listener], max_request_body_size=MOST_BYTES
-        )
+        desk = Desk(interview, background, Cards(sorting.items, sorting.shown), who, port != 0)
+        app = build_app(desk, Results(sorting, background, ask_command), secret)
+        server = waitress.create_server(app, sockets=[listener], max_request_body_size=MOST_BYTES)
         _announce(listener, secret)
-        try:
-            server.run()  # which returns at Ctrl-C
-        finally:
-            fitting.stop()
+        server.run()  # which returns at Ctrl-C
     print()
 
 

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         with listen(arguments.host, arguments.port) as listener:  # before the slow steps
             sorting = open_sorting(arguments)
             interview = Interview(sorting, arguments.n_checks, offers_piles=True)
-            serve(listener, interview, arguments.who, partial(_fit_command, arguments))
+            serve(listener, interview, arguments.who, arguments.port, _spell("ask", arguments))
     else:
         way = _add_batch if arguments.batch else _ask_program if arguments.answerer else _ask_person
         way(sorting := open_sorting(arguments), arguments)
@@ -90,12 +90,12 @@ def _add_batch(sorting: Sorting, arguments: argparse.Namespace) -> None:
         print("It has only the pictures' names. An .xlsx file would show the pictures.")
 
 
-def _fit_command(arguments: argparse.Namespace, *outputs: str) -> str:
+def _spell(command: str, arguments: argparse.Namespace, *outputs: str) -> str:
     is_left = arguments.labels and has_contents(arguments.labels)  # undoing may have emptied it
     named = argparse.Namespace(**vars(arguments) | ({} if is_left else {"labels": None}))
     first, *others = arguments.pairs
     more = (word for path in others for word in ("--pairs", re.sub("^-", "./-", str(path))))
-    return spell_command("fit", named, first, *more, *outputs)
+    return spell_command(command, named, first, *more, *outputs)
 
 
 def _summary(sorting: Sorting, arguments: argparse.Namespace) -> str:
@@ -104,7 +104,10 @@ def _summary(sorting: Sorting, arguments: argparse.Namespace) -> str:
         inputs = (arguments.items, *arguments.pairs, arguments.groups, arguments.labels)
         is_taken = Path("labels.csv").resolve() in [path.resolve() for path in inputs if path]
         outputs = ["--model", "model.sulearn", "--output", "all-" * is_taken + "labels.csv"]
-        lines += [str(sorting.progress), f"To label the items: {_fit_command(arguments, *outputs)}"]
+        lines += [
+            str(sorting.progress),
+            f"To label the items: {_spell('fit', arguments, *outputs)}",
+        ]
     if n_blank := sum(row.verdict == BLANK for row in rows):
         lines.append(
             f"Write yes, no or unsure under 'same' in the {count(n_blank, 'empty row')}, save and "

@@ -46,8 +46,8 @@ class PileNames:
             file.refresh()
         self._join()
 
-    def as_saved(self, name: str) -> str:
-        """Return a typed name in any spelling that it has already, or refuse it."""
+    def as_saved(self, name: str, replacing: str | None = None) -> str:
+        """Return a typed name in any spelling that another pile gives it, or refuse it."""
         name = " ".join(name.split())
         if len(name) > _LONGEST:
             raise ValueError(f"A name can have at most {_LONGEST} characters. Shorten it.")
@@ -57,9 +57,8 @@ class PileNames:
             raise ValueError(
                 f"In a spreadsheet, {name!r} would read as a gap or a formula. Choose another name."
             )
-        return next(
-            (n for n in self.labels.values() if category_key(n) == category_key(name)), name
-        )
+        others = set(self.labels.values()) - {replacing}
+        return next((n for n in others if category_key(n) == category_key(name)), name)
 
     def apply(self, names: Names) -> None:
         """Give some items these names, all or none. New ones join the file with most classes."""

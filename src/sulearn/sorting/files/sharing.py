@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 _PATIENCE = 30  # seconds to wait for another command's write
-_CLAIM_LASTS = 600  # seconds; by then its holder has walked away
+_CLAIM_LASTS = 180  # seconds, unless it is renewed; a hidden tab does so only once a minute
 
 
 class _Claim(NamedTuple):
@@ -55,9 +55,9 @@ class Sharing:
         return {claim.item for holder, claim in self._read().items() if holder != but_by}
 
     def claim(self, holder: str, item: int) -> None:
-        self._write(
-            self._read() | {holder: _Claim(item, time(), socket.gethostname(), os.getpid())}
-        )
+        own = (claims := self._read()).get(holder)
+        if not own or own.item != item or time() - own.since > _CLAIM_LASTS / 4:
+            self._write(claims | {holder: _Claim(item, time(), socket.gethostname(), os.getpid())})
 
     def release(self, holders: Collection[str]) -> None:
         self._write({key: claim for key, claim in self._read().items() if key not in holders})

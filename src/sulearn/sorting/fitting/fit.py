@@ -55,7 +55,8 @@ def fit_table(collection: Collection, evidence: Evidence, request: Request) -> F
         offsets=[0.0] * len(shares) if offsets is None else offsets.tolist(),
         familiarity=classifier.familiarity_,
     )
-    people = rate_people(classifier, known, evidence.authors, set_aside, request.trust)
+    set_aside += evidence.corrected()
+    people = rate_people(classifier, known, evidence.givers(), set_aside, request.trust)
     return Fit(
         request=request,
         collection=collection,
@@ -75,7 +76,7 @@ def _fit_what_holds(
     collection: Collection, evidence: Evidence, checks: Checks, request: Request
 ) -> tuple[PairLikelihoodClassifier, Supervision, list[Row]]:
     """Leave out the overruled answers, or all the stand-ins' if the checks clearly prefer that."""
-    answers = [row for row in evidence.rows if row.is_answer]
+    answers = evidence.facts()
     if request.uses_su_loss:  # it can't learn from checks, so they test it as it is
         answers = [row for row in answers if not row.check]
 

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from sulearn.tabular.spelling import category_key, quote, some
 
-_NUMBERED = re.compile(r"pile \d+")  # what the page calls a pile that nobody has named
+
+def is_automatic(name: str) -> bool:
+    """Whether this is what the page calls, or once called, a pile that nobody has named."""
+    return bool(re.fullmatch(r"pile (\d+|[A-Z]{1,2})", name))
 
 
 def piles_path(answers: Path) -> Path:
@@ -40,7 +43,7 @@ def join_labels(files: Mapping[Path, Mapping[int, str]], ids: Sequence[str]) -> 
                     f"{quote(second[item])} in {other}. Make them agree, or move one file away."
                 )
         for name in sorted((names[one] & names[other]) - {first[item] for item in shared}):
-            if _NUMBERED.fullmatch(name):
+            if is_automatic(name):
                 raise ValueError(
                     f"{one} and {other} each have a {quote(name)}, which need not be one class. "
                     "Give the piles real names, or move one file away."

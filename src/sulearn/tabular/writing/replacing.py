@@ -78,7 +78,7 @@ def check_closed(path: Path) -> None:
         for lock in map(file.with_name, (f"~${file.name}", f".~lock.{file.name}#")):
             if os.path.lexists(lock):
                 raise ValueError(
-                    f"{path} is open in a spreadsheet. Save and close it, and run this again. If "
+                    f"{path} is open in a spreadsheet. Save and close it, and try again. If "
                     f"it isn't open, delete the leftover file {lock}."
                 )
 

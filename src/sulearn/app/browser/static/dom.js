@@ -33,3 +33,21 @@ export function button(spec, label, key, onclick, more = {}) {
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export const quoted = (text) => `“${text}”`;
+
+// A click or a key that comes this soon after the screen changed was meant for what stood there before.
+const SETTLING = 350; // milliseconds
+let changedAt = 0;
+let timer;
+
+export function unsettle() {
+  changedAt = performance.now();
+  document.body.classList.add("settling");
+  clearTimeout(timer);
+  timer = setTimeout(() => document.body.classList.remove("settling"), SETTLING);
+}
+
+export const isTooSoon = (event) => event.detail > 1 || event.timeStamp < changedAt + SETTLING - 10;
+
+// Leave out the sentences about a command's options, which a page can't give.
+export const forThePage = (advice) => advice.split(/(?<=\.) /).filter((sentence) => !/ --\w/.test(sentence)).join(" ");

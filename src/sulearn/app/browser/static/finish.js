@@ -1,54 +1,54 @@
-// The last screen: fit, and take the results away.
+// The last screen: the classes, the verdict, and the results to take away.
 
-import { button, count, el, percent, redraw } from "./dom.js";
-import { request, session, setup } from "./server.js";
+import { button, count, el, fill, forThePage, percent, redraw } from "./dom.js";
+import { titleOf } from "./records.js";
+import { announce, request, session, setup } from "./server.js";
 
 export const root = el("section.finish");
+let fetched = null;
 
-export async function draw(_, start) {
-  const fit = await request("fit", start).catch(() => null);
-  if (!fit) return;
-  const isOutdated = fit.version !== session.state.version;
-  const isEmpty = !session.state.n_piles;
-  redraw(root, [{ ...fit, lines: null }, isOutdated, isEmpty], () => {
-    const isDone = fit.stage === "done";
-    const label = fit.stage === "idle" ? "Fit" : "Fit again";
-    return [
-      el(".heading", el("h1", "Label every item")),
-      el(
-        ".card.panel",
-        el("p", `A fit learns from ${setup.answers_file}, labels all ${count(setup.n_items, "item")}, and writes a report on how far to trust them. You can answer more and fit again.`),
-        fit.stage === "running"
-          ? running(fit)
-          : button(isDone && !isOutdated ? "" : ".primary", label, "g", () => draw(null, {}), { disabled: isEmpty }),
-        fit.stage === "failed" && el("p.error", { role: "alert" }, fit.error),
-      ),
-      isDone && results(fit, isOutdated),
-      el("details", el("summary", "The same from the command line"), el("pre", fit.command)),
-      (isDone || fit.stage === "failed") && el("details", el("summary", "What the fit printed"), el("pre", fit.lines.join("\n"))),
-    ];
-  });
+export async function draw() {
+  const { version, is_current, accuracy } = session.state;
+  const wanted = `${version}`;
+  if (fetched === wanted) return;
+  fetched = wanted;
+  const [fit, { piles } = {}] = await Promise.all([request("fit"), request("piles")]).catch(() => []);
+  if (fetched !== wanted) return;
+  if (!fit) return (fetched = null);
+  const outdated = !is_current && el("label.running", fit.verdict ? "Names or answers have changed since this fit. A download waits for the next." : "Fitting…", el("progress"));
+  const early = el(".empty", el("h1", "No labels yet"), el("a", { href: "#answer" }, "Answer until there are two piles"));
+  redraw(root, [fit, piles, is_current, accuracy], () => [outdated, fit.verdict ? [results(fit, accuracy), classes(piles)] : is_current && early]);
 }
 
-function running({ step, share }) {
-  return el("label.running", `${step}…`, el("progress", share ? { value: share } : {}));
-}
-
-function results({ summary, headline, files }, isOutdated) {
-  const measured = summary.accuracy ? `${summary.accuracy.map(percent).join(" to ")} of the labels are right.` : "";
-  const link = (spec, kind, label, key, more) => el(`a.button${spec}`, { href: `result/${kind}`, key, ...more }, label, el("kbd", key.toUpperCase()));
+function results({ verdict, headline, reasons, files }, accuracy) {
+  const link = (spec, kind, label, key, more) =>
+    el(`a.button.acts${spec}`, { href: `result/${kind}`, key, onclick: () => announce(`Preparing ${files[kind]}`), ...more }, label, el("kbd", key.toUpperCase()));
+  const refusal = el("p.error", { role: "alert" });
+  async function save() {
+    announce("Saving the results…");
+    const { message } = await request("fit", {}).catch((error) => error);
+    fill(refusal, message && `${forThePage(message)} You can still download the results.`);
+    announce(message ? "The results were not saved" : `Saved ${Object.values(files).join(", ")}`);
+  }
   return el(
-    `.card.panel.verdict.${summary.verdict}`,
+    `.card.panel.verdict.${verdict}`,
     el("h2", headline),
-    el("p", `There are ${summary.n_classes} classes. ${measured}`),
-    summary.reasons.map((reason) => el("p", reason)),
-    isOutdated && el("p.note", "There have been answers since this fit."),
+    accuracy && verdict !== "unchecked" && el("p", `${accuracy.map(percent).join(" to ")} of the labels are right.`),
+    reasons.map((reason) => el("p", forThePage(reason))),
+    verdict !== "reliable" && el("p", "To do better, ", el("a", { href: "#answer" }, "answer more questions"), " or ", el("a", { href: "#review" }, "review the labels"), "."),
     el(
       ".row",
-      link(".primary", "report", "Read the report", "r", { target: "_blank" }),
-      link("", "labels", "Download the labels", "l", { download: files.labels }),
+      link(".primary", "labels", "Download the labels", "l", { download: files.labels }),
       link("", "model", "Download the model", "m", { download: files.model }),
+      link("", "report", "Read the report", "r", { target: "_blank" }),
+      button(".acts", `Save all beside ${setup.answers_file}`, "g", save),
     ),
-    el("p.note", `They are also beside the answers, as ${Object.values(files).join(", ")}.`),
+    refusal,
   );
+}
+
+function classes(piles) {
+  const row = (pile) =>
+    el("tr", el("th", { scope: "row" }, el("a", { href: `#piles/${pile.key}` }, el("bdi", titleOf(pile)))), el("td", count(pile.size, "item")), el("td", percent(pile.size / setup.n_items)));
+  return el(".card.panel", el("h2", `There are ${piles.length} classes`), el("table.classes", el("tbody", piles.map(row))));
 }

@@ -1,9 +1,11 @@
 // Draw items: two compared, one in full, or a few in brief.
 
-import { el, percent } from "./dom.js";
-import { setup } from "./server.js";
+import { el, percent, quoted } from "./dom.js";
+import { session, setup } from "./server.js";
 
-const MOST_BRIEF_COLUMNS = 40;
+const isNarrow = matchMedia("(max-width: 44rem)").matches;
+const MOST_BRIEF_COLUMNS = isNarrow ? 12 : 40;
+const MOST_BRIEF_CHARACTERS = 400;
 const columns = setup.columns.map((column, place) => ({ ...column, place }));
 const ofKind = (kind) => columns.filter((column) => column.kind === kind);
 const [pictures, prose, values] = ["picture", "prose", "value"].map(ofKind);
@@ -52,45 +54,42 @@ export function inFull(...cards) {
   );
 }
 
-// `beside` may give each item a button.
-export function inBrief(cards, beside = () => null) {
-  if (look === "pictures") {
-    return el(".gallery", cards.map((card) => el("figure", picture(card, pictures[0]), beside(card))));
-  }
-  if (look === "texts") {
-    const line = (card) => el("span", { dir: "auto" }, prose.map(({ place }) => card.cells[place].slice(0, 400)).join(" · "));
-    return el("ul.quotes", cards.map((card) => el("li", line(card), beside(card))));
-  }
+const shortened = (text, length) => (text.length > length ? `${text.slice(0, length).trimEnd()}…` : text);
+const proseOf = (card, length) => shortened(prose.map(({ place }) => card.cells[place]).join(" · "), length);
+
+// Fixed widths keep each value under its heading, however many lines a row takes.
+function cells(first, content) {
+  const cell = (length, ...inside) => el("span", { style: { width: `${0.55 * (length + 1.5)}rem` } }, inside);
   const few = values.slice(0, MOST_BRIEF_COLUMNS);
-  const row = (card) => el("tr", el("td", idOf(card)), few.map((column) => el("td", value(card, column))), el("td.beside", beside(card)));
-  // Fixed widths keep the columns of one table under those of the next.
-  const wide = (length) => ({ width: `${length + 2}ch` });
-  const th = ({ name, length }) => el("th", { title: name, style: wide(Math.max(length, Math.min(name.length, 11) - 2)) }, el("span", name));
-  const heading = el("tr", el("td", { style: wide(Math.min(setup.id_length, 12)) }), few.map(th), el("td.beside"));
-  return el(".scroll", el("table.brief", el("thead", heading), el("tbody", cards.map(row))));
+  const width = ({ name, length }) => Math.max(Math.min(length, 24), Math.min(name.length, 14) - 2);
+  return [cell(Math.min(setup.id_length, 12), first), few.map((column) => cell(width(column), content(column))), few.length < values.length && "…"];
 }
+
+export const rowHeading = () => look === "table" && el(".cells.names", cells("", ({ name }) => el("span", { title: name }, name)));
+
+export function asRow(card) {
+  if (look === "pictures") return picture(card, pictures[0]);
+  if (look === "texts") return el(".quote", { dir: "auto" }, proseOf(card, MOST_BRIEF_CHARACTERS));
+  return el(".cells", cells(idOf(card), (column) => value(card, column)));
+}
+
+export const inBrief = (cards) => el(`.brief.${look}`, rowHeading(), cards.map(asRow));
 
 // One item, laid out to be compared with piles.
 export function asSubject(card) {
   return look === "table" && values.length <= MOST_BRIEF_COLUMNS ? el(".card.records.lone", inBrief([card])) : inFull(card);
 }
 
-export const titleOf = (pile) => pile.name ?? `Like ${pile.member}`;
+export const nameOf = (card) => (look === "texts" ? quoted(proseOf(card, isNarrow ? 14 : 40)) : card.id);
+
+// A pile that nobody has named goes by the label that its items get.
+export function titleOf({ name, label, member }) {
+  return name ?? (typeof label === "number" ? `class ${label}` : (label ?? `like ${member}`));
+}
 
 export function pileHeading(pile, ...before) {
   const name = el(pile.name ? "bdi.name" : "bdi.name.unnamed", titleOf(pile));
-  return el(".pile-heading", before, name, el("span.size", pile.size.toLocaleString("en")));
+  return el(".pile-heading", before, name, pile.size > 0 && el("span.size", pile.size.toLocaleString("en")));
 }
 
-// The piles whose name or typical members have every word, those with it in the name first.
-export function matching(piles, query) {
-  const wanted = query.toLowerCase().split(/\s+/);
-  const has = (text) => wanted.every((word) => text.toLowerCase().includes(word));
-  const readable = (card) => [card.id, ...[...prose, ...values].map(({ place }) => card.cells[place])];
-  const found = [
-    ...piles.filter((pile) => pile.name?.toLowerCase() === query.trim().toLowerCase()),
-    ...piles.filter((pile) => has(titleOf(pile))),
-    ...piles.filter((pile) => has(pile.typical.flatMap(readable).join(" "))),
-  ];
-  return [...new Set(found)];
-}
+export const updating = () => !session.state.is_current && el("span.badge", "Updating…");
