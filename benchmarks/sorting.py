@@ -5,14 +5,14 @@
 
 A simulated person works through the browser's own core and files. Shown an item, they take the
 first pile whose first member is of its class, search the other piles if none is, and else begin a
-new one. Every act counts: the first yes-or-no questions, and the checks too.
+new one. Every act counts: the first yes-or-no questions, and the checks too. On texts they work
+twice: without a mistake, and taking a wrong one of the piles shown in 5% of their choices.
 """
 
 import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -21,20 +21,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from sulearn import PairLikelihoodClassifier
-from sulearn.app.commands.arguments import parse_arguments
-from sulearn.app.commands.ask import open_interview
 from sulearn.arrays import Labels, Matrix
-from sulearn.features.encoder import FrameEncoder
 from sulearn.pair_likelihood.diagnosis.accuracy import agreement
 from sulearn.sorting.acts import Acts, Edit, Prompt
 from sulearn.sorting.interview import Interview, Seat
-from sulearn.sorting.plan import Pile
+from sulearn.sorting.piles import Pile
+from sulearn.sorting.sorting import Sorting
 from sulearn.tabular.known.answers import DIFFERENT, SAME
 
 DATASETS = ("optdigits", "pendigits", "segment", "splice", "waveform")
 N_ITEMS, N_ACTS, N_ACTS_ON_TEXTS = 1_500, 300, 400
 TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SLIPS = 0.05
 LAG = 4  # acts for each plan, and labels for each fit of the margin's classifier
 PEERS = {
     "margin, SVM": partial(SVC, C=10, decision_function_shape="ovo"),
@@ -42,37 +40,49 @@ PEERS = {
 }
 
 
-def open_table(table: pd.DataFrame, folder: Path, *options: str) -> tuple[Interview, ...]:
-    """Save a table, and open it as ``sulearn ask --browser`` would."""
-    table.rename_axis("id").reset_index().to_parquet(items := folder / "items.parquet")
-    command = ["ask", str(items), "--id=id", f"--pairs={folder}/answers.csv", "--browser", *options]
-    return open_interview(parse_arguments(command))
+class Person:
+    def __init__(self, classes: Labels, slips: float = 0, seed: int = 0) -> None:
+        self._classes, self._slips, self._rng = classes, slips, np.random.default_rng(seed)
+        self.n_slips = 0
 
-
-def respond(prompt: Prompt, piles: list[Pile], classes: Labels, acts: Acts) -> Edit:
-    own = classes[prompt.first]
-    if not prompt.choices:
-        return acts.answer(prompt, SAME if classes[prompt.second] == own else DIFFERENT)
-    members = [*prompt.choices, *(pile.members[0] for pile in piles)]
-    alike = [member for member in members if classes[member] == own]
-    return acts.choose(prompt, alike[0]) if alike else acts.begin(prompt, "")
-
-
-def sort(
-    table: pd.DataFrame, classes: Labels, n_acts: int, text_model: str | None = None
-) -> PairLikelihoodClassifier:
-    """Return a fit to what the files hold after some acts."""
-    with TemporaryDirectory() as folder:
-        options = [f"--text-model={text_model}"] if text_model else []
-        interview, seat = open_table(table, Path(folder), *options)[0], Seat(by_pile=True)
+    def sort(self, sorting: Sorting, n_acts: int) -> None:
+        interview, seat = Interview(sorting, offers_piles=True), Seat("Ann", by_pile=True)
         for done in range(n_acts):
             if done % LAG == 0 or not interview.question(seat):
                 interview.replan()
             prompt = interview.question(seat)
-            interview.act(seat, partial(respond, prompt, interview.piles, classes), prompt)
-        known = interview.evidence.added_to(interview.besides)
-    model = PairLikelihoodClassifier(encoder=FrameEncoder(text_model=text_model), random_state=0)
-    return model.fit(table, known)
+            interview.act(seat, partial(self._respond, prompt, interview.piles), prompt)
+
+    def _respond(self, prompt: Prompt, piles: list[Pile], acts: Acts) -> Edit:
+        is_alike = self._classes == self._classes[prompt.first]
+        if not prompt.choices:
+            return acts.answer(prompt, SAME if is_alike[prompt.second] else DIFFERENT)
+        wrong = [member for member in prompt.choices if not is_alike[member]]
+        if wrong and self._rng.random() < self._slips:
+            self.n_slips += 1
+            return acts.choose(prompt, int(self._rng.choice(wrong)))
+        members = [*prompt.choices, *(pile.members[0] for pile in piles)]
+        alike = [member for member in members if is_alike[member]]
+        return acts.choose(prompt, alike[0]) if alike else acts.begin(prompt, "")
+
+
+def read_texts(path: Path, seed: int) -> tuple[pd.DataFrame, Labels]:
+    table = pd.read_csv(path).sample(frac=1, random_state=seed, ignore_index=True)
+    return table.iloc[:, :1], table.iloc[:, 1].to_numpy()
+
+
+def sort_texts(path: Path, seed: int, slips: float) -> dict[str, float]:
+    texts, classes = read_texts(path, seed)
+    sorting, person = Sorting(texts, text_model=TEXT_MODEL), Person(classes, slips, seed)
+    person.sort(sorting, N_ACTS_ON_TEXTS)
+    fit = sorting.fit()
+    return {
+        "seed": seed,
+        "acts that slipped, %": 100 * person.n_slips / N_ACTS_ON_TEXTS,
+        "reported, %": 100 * fit.people[0].error_rate,
+        "right, %": 100 * agreement(fit.chosen, classes),
+        "classes": len(fit.classes),
+    }
 
 
 def margin_sample(build: Callable, X: Matrix, classes: Labels, test: Matrix) -> Labels:
@@ -100,8 +110,9 @@ def compare(dataset: str, seed: int) -> dict[str, float]:
     data = load_data(dataset)
     train, test = np.split(np.random.default_rng(seed).permutation(len(data.classes)), [N_ITEMS])
     table, classes = pd.DataFrame(data.features).add_prefix("x"), data.classes
-    model = sort(table.iloc[train].reset_index(drop=True), classes[train], N_ACTS)
-    labels = {"piles": model.predict(table.iloc[test])} | {
+    sorting = Sorting(table.iloc[train].reset_index(drop=True))
+    Person(classes[train]).sort(sorting, N_ACTS)
+    labels = {"piles": sorting.fit().classifier.predict(table.iloc[test])} | {
         name: margin_sample(build, data.features[train], classes[train], data.features[test])
         for name, build in PEERS.items()
     }
@@ -115,14 +126,8 @@ def main() -> None:
     arguments = parser.parse_args()
     seeds = range(arguments.trials)
     if arguments.texts:
-        for seed in seeds:
-            table = pd.read_csv(arguments.texts).sample(
-                frac=1, random_state=seed, ignore_index=True
-            )
-            classes = table.iloc[:, 1].to_numpy()
-            model = sort(table.iloc[:, :1], classes, N_ACTS_ON_TEXTS, TEXT_MODEL)
-            right = agreement(model.labels_, classes)
-            print(f"{right:.1%} of the texts are right, in {len(model.classes_)} classes")
+        runs = (sort_texts(arguments.texts, seed, slips) for slips in (0, SLIPS) for seed in seeds)
+        print(pd.DataFrame(runs).round(1).to_string(index=False))
         return
     means = {name: pd.DataFrame(compare(name, seed) for seed in seeds).mean() for name in DATASETS}
     table = pd.DataFrame(means).T
