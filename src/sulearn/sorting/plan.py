@@ -115,4 +115,7 @@ def _likeliest_slip(outlook: Outlook) -> list[int]:
         if item in labels and item not in over
     }
     ranked = rank_slips(doubts, outlook.evidence, len(outlook.piles))
-    return [item for item, suspicion in ranked.most_common(1) if suspicion > _LIKELY_SLIP]
+    # The bar rises for somebody whose second looks seldom change anything.
+    n_in_vain = sum(row.how == How.AGAIN and not row.check for row in rows)
+    bar = _LIKELY_SLIP * max(n_in_vain / (len(outlook.evidence.corrected()) + 1), 1)
+    return [i for i, suspicion in ranked.most_common(1) if suspicion > bar or doubts[i] > 0.5]
