@@ -29,22 +29,22 @@ export function itemList(filter, { empty, onLoad = () => {} }) {
   async function load(kept = rows, n = PAGE) {
     const mine = ++turn;
     const wanted = `${session.state.version}`;
-    [version, nLeft] = [wanted, 0];
+    [rows, version, nLeft] = [kept, wanted, 0]; // at once, since a later load may overtake this one
     const reply = await request("items", { ...filter, has: kept.map((row) => row.card.number), n }).catch(() => null);
     if (mine !== turn) return;
     if (!reply) return (version = null);
     piles = new Map(reply.piles.map((pile) => [pile.key, pile]));
-    const isRedrawn = kept !== rows;
     rows = [...kept, ...reply.cards.map(newRow)];
     rows.forEach((row, k) => annotate(row, reply.notes[k]));
     const elements = new Set(rows.map((row) => row.element));
-    for (const child of [...body.children]) if (!elements.has(child)) child.remove();
+    const gone = [...body.children].filter((child) => !elements.has(child));
+    for (const child of gone) child.remove();
     body.append(...rows.slice(kept.length).map((row) => row.element));
     nLeft = reply.n_left;
     fill(end, nLeft ? `${count(nLeft, "more item")}…` : !rows.length && empty);
     onLoad(reply);
     drawActions();
-    if (isRedrawn) unsettle();
+    if (gone.length || !kept.length) unsettle();
     watcher.disconnect();
     watcher.observe(end);
   }
