@@ -245,6 +245,7 @@ def choose_wrongly(interview, seat):
         work(interview, seat, 1)
     wrong = next(i for i in prompt.choices if (i - prompt.first) % N_KINDS)
     interview.act(seat, lambda acts: acts.choose(prompt, wrong), prompt)
+    interview.close()  # or the item would still count as on that screen
     return prompt.first
 
 
