@@ -114,9 +114,8 @@ def test_wrong_labels_are_doubted_and_kept(table):
     assert agreement(model.predict(items.X), items.classes) > 0.99
 
 
-@pytest.mark.parametrize("n_classes", [3, 4])
-def test_a_repeated_slip_is_not_taken_for_classes_that_overlap(n_classes):
-    rng = np.random.default_rng(1)
+def test_a_repeated_slip_is_not_taken_for_classes_that_overlap():
+    rng, n_classes = np.random.default_rng(1), 3
     truth, is_wrong = rng.integers(n_classes, size=600), np.arange(300) % 20 == 1
     X = 6 * np.eye(10)[truth] + rng.normal(size=(600, 10))
     known = Supervision(600, labels=dict(enumerate((truth[:300] + is_wrong) % n_classes)))

@@ -143,3 +143,11 @@ def test_the_default_fit_learns_the_digits_from_300_answers(wrong, least):
     model = PairLikelihoodClassifier(random_state=0).fit(X[train], known)
     assert len(model.classes_) == 10
     assert accuracy(digits[test], model.predict(X[test])) > least
+
+
+def test_with_fewer_questions_than_classes_the_other_rows_show_the_rest():
+    X, classes = make_blobs(1200, 20, centers=60, random_state=0)
+    model = ChosenQuestions(random_state=0)
+    model.fit_by_asking(X, lambda pairs: np.equal(*classes[pairs.T]), 50)
+    assert len(np.unique(classes[model.answers_.answers()[0]])) < 45
+    assert agreement(classes, model.labels_) > 0.8

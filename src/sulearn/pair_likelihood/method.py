@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import softmax
 
-from sulearn.arrays import Matrix
 from sulearn.pair_likelihood.beliefs import infer
 from sulearn.pair_likelihood.blend import Blend, blend_learners
 from sulearn.pair_likelihood.clusters import find_clusters
-from sulearn.pair_likelihood.facts import MOST_FACTS, Facts
+from sulearn.pair_likelihood.facts import MAX_CLASSES, MOST_FACTS, Facts
 from sulearn.pair_likelihood.overlap import guess_overlap
 from sulearn.pair_likelihood.placement import Placement, show_classes
 from sulearn.pair_likelihood.referee import CLEARLY, N_FOLDS, Guess, Referee
 from sulearn.pair_likelihood.task import Task
 
 _FIRST_ALIKE, _ALIKE_PER_CLASS = 1000, 50  # facts that say "alike", to guess from
+_MANY_UNMET = 8  # classes
 _LEAST_GAIN = 0.01  # in nats a held-out fact
 _ROWS_PER_CLASS = 32  # to cluster, if the classes' number is given and the facts name fewer
 
@@ -45,17 +45,19 @@ def _shares_to_guess_from(task: Task, facts: Facts) -> list[float]:
 def _as_shown(task: Task, referee: Referee, rival: Guess | None) -> Guess | None:
     """Return the classes that the answers spell out, if they do and the rival isn't better."""
     facts, fewest = referee.facts, task.n_classes or 2
-
-    def beliefs(some: Facts) -> Matrix:
-        return Placement.of(task.items, some.among()).decided(task.n_classes).beliefs_of(facts.rows)
-
-    if not show_classes(task.items, facts) or (found := beliefs(facts)).shape[1] < fewest:
+    whole = show_classes(task.items, facts) and Placement.of(task.items, facts)
+    if not whole or (n_found := len((found := whole.decided(task.n_classes)).groups)) < fewest:
         return None
-    by_fold = [beliefs(facts.only(kept)) for kept in referee.shown if kept.any()]
+    parts = (Placement.of(task.items, facts.only(k).among()) for k in referee.shown if k.any())
+    by_fold = [part.decided(task.n_classes).beliefs_of(facts.rows) for part in parts]
     # Chosen questions are the hard ones, so lumping classes together predicts them nearly as well.
     if rival and referee.prefers(rival.by_fold, by_fold, 2 * CLEARLY * facts.were_chosen):
         return None
-    return Guess(facts, found, by_fold)
+    # While most classes have one member, more are yet to be met, and only the other rows show them.
+    n_all = min(int(n_found * (1 + whole.novelty**2)), MAX_CLASSES)
+    if n_all > n_found + _MANY_UNMET and not (task.n_classes or facts.names):
+        return _as_clusters(replace(task, n_classes=n_all), referee, None)
+    return Guess(facts, found.beliefs_of(facts.rows), by_fold)
 
 
 def _as_clusters(task: Task, referee: Referee, rival: Guess | None) -> Guess:
