@@ -6,10 +6,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 from questions.simulation import Person, accuracy, ask_rounds, blobs
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_blobs
 
 from sulearn import PairLikelihoodClassifier, Supervision
 from sulearn.pair_likelihood.classifier import NoSignalWarning
+from sulearn.pair_likelihood.diagnosis.accuracy import agreement
+from sulearn.questions.chosen import ChosenQuestions
 from sulearn.questions.suggest import Suggester
 
 

@@ -174,14 +174,16 @@ class Interview:
                 item, (plan.progress.members[k] for k in plan.ranks[item]), rows, closed
             ):
                 yield Prompt(*question.pair, question.check)
+        since = set(rows).difference(plan.evidence.rows)
+        settled, answered = {row.first for row in since}, {frozenset(row.pair) for row in since}
+        if by_pile or left is not None:  # otherwise they are among the pairs
+            yield from (Prompt(*pair) for pair in plan.probes if frozenset(pair) not in answered)
         if left is not None:
             yield from (Prompt(*pair) for pair in open_comparisons(plan.progress.members, closed))
             return
 
         if by_pile:
             yield from _comparisons(plan, evidence, closed)
-        since = set(rows).difference(plan.evidence.rows)
-        settled, answered = {row.first for row in since}, {frozenset(row.pair) for row in since}
         for item in plan.items if by_pile else ():
             if item not in settled:
                 yield _pile_prompt(item, checks.CHOSEN, plan, piles, homes)

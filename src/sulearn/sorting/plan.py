@@ -95,7 +95,7 @@ class Plan:
 
     def __init__(self, outlook: Outlook, size: int, with_items: bool) -> None:
         self.evidence, self.progress, self.piles = outlook.evidence, outlook.progress, outlook.piles
-        self.size, self.pairs = size, outlook.pairs(size)
+        self.size, self.pairs, self.probes = size, outlook.pairs(size), outlook.probes
         self.items = [*_likeliest_slip(outlook), *outlook.items(size)] if with_items else []
         self.drawn = list(islice(outlook.draws(), size))
         large = [pile.members[0] for pile in self.piles if pile.share >= WORTH_SAYING]
