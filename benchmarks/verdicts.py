@@ -7,6 +7,7 @@ With --keep, the answers are saved there, and a second call only fits and scores
 """
 
 import argparse
+import warnings
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -109,6 +110,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)
     with TemporaryDirectory() as temporary, threadpool_limits(1):
         (folder := arguments.keep or Path(temporary)).mkdir(exist_ok=True)
         runs = [

@@ -81,6 +81,14 @@ def test_a_second_answer_replaces_the_first_and_bad_ones_are_refused():
     assert not list(Path().iterdir())
 
 
+def test_too_few_classes_do_not_pass_the_checks_of_finer_ones():
+    sorting = Sorting(table(truth := np.arange(N) % 4), classes=2)
+    work(sorting, truth, 40)
+    work(sorting, truth, 40, checks_only=True)
+    result = sorting.fit()
+    assert result.accuracy[0] <= agreement(truth, result.chosen) <= result.accuracy[1] < 0.8
+
+
 def test_saving_replaces_only_a_model():
     sorting = Sorting(table(truth := np.arange(60) % 2))
     work(sorting, truth, 20)

@@ -56,7 +56,7 @@ def _as_shown(task: Task, referee: Referee, rival: Guess | None) -> Guess | None
     # While most classes have one member, more are yet to be met, and only the other rows show them.
     n_all = min(int(n_found * (1 + whole.novelty**2)), MAX_CLASSES)
     if n_all > n_found + _MANY_UNMET and not (task.n_classes or facts.names):
-        return _as_clusters(replace(task, n_classes=n_all), referee, None)
+        return replace(_as_clusters(replace(task, n_classes=n_all), referee, None), by_fold=by_fold)
     return Guess(facts, found.beliefs_of(facts.rows), by_fold)
 
 

@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from sulearn.arrays import Indices, Matrix, Vector
-from sulearn.pair_likelihood.diagnosis.splits import find_splits
+from sulearn.pair_likelihood.diagnosis.splits import find_merged, find_splits
 from sulearn.supervision import Supervision
 
 Interval = tuple[float, float]
@@ -62,12 +62,13 @@ class Labelling(NamedTuple):
     probabilities: Matrix
     names: list[Any]
 
-    def placed(self, answers: Supervision) -> Indices:
+    def placed(self, answers: Supervision, known: Supervision) -> Indices:
         """Return the class that ``answers`` put each item in, where it is a pair's first."""
         found = np.full(len(self.classes), UNKNOWN)
+        kinds = np.where(find_merged(self.classes, known), ANOTHER, self.classes)
         (same, alike), (different, unlike) = answers.same.T, answers.different.T
-        found[same] = self.classes[alike]
-        denied = different[self.classes[unlike] == self.left_out[different]]
+        found[same] = kinds[alike]
+        denied = different[kinds[unlike] == self.left_out[different]]
         is_elsewhere = (found[denied] >= 0) & (found[denied] != self.left_out[denied])
         found[denied[~is_elsewhere]] = ANOTHER
         return found
@@ -114,7 +115,7 @@ class Accuracy:
 
 def measure_accuracy(labelling: Labelling, known: Supervision, checks: Checks) -> Accuracy | None:
     """Return the accuracy of labels that were learned from ``known``, if any item is checked."""
-    placed, rng = labelling.placed(checks.answers), np.random.default_rng(0)
+    placed, rng = labelling.placed(checks.answers, known), np.random.default_rng(0)
     items, weights = _sample(checks, labelling.left_out, placed != UNKNOWN)
     given, truth = labelling.left_out[items], placed[items]
     if (is_unknown := truth == UNKNOWN).all():

@@ -18,7 +18,7 @@ def find_dispute(labelling: Labelling, checks: Supervision) -> list[str]:
     (pairs, same), counts = checks.answers(), []
     for own in checks.who == people[:, None]:
         answers = checks.replace(same=pairs[own & same], different=pairs[own & ~same])
-        placed = labelling.placed(answers)
+        placed = labelling.placed(answers, answers)
         counts.append(np.bincount((placed == labelling.left_out)[placed != UNKNOWN], minlength=2))
     wrong, right = np.transpose(counts) + 0.5
     is_other = np.arange(len(people)) != (leader := (wrong + right).argmax())

@@ -1,11 +1,23 @@
-"""Allow for classes that are only parts of one, which checks on single items can't show."""
+"""Allow for classes that are parts of one, or hold two, which a check alone may not show."""
 
 import numpy as np
 
 from sulearn.arrays import Indices, Vector
+from sulearn.pair_likelihood.propagation import components
 from sulearn.supervision import Supervision
 
 _PER_ANSWER = 0.15  # what each "different" between two classes does to the odds that they are one
+
+
+def find_merged(classes: Indices, known: Supervision) -> np.ndarray:
+    """Mark the sets of alike items that answers tell apart from a larger set in their own class."""
+    links, denials = (
+        pairs[np.equal(*classes[pairs.T])] for pairs in (known.links(), known.different)
+    )
+    sets = components(links, len(classes))
+    sizes, told_apart = np.bincount(sets), np.sort(sets[denials], axis=1)
+    told_apart = told_apart[np.not_equal(*told_apart.T) & (sizes[told_apart] > 1).all(axis=1)]
+    return np.isin(sets, np.where(np.less(*sizes[told_apart.T]), *told_apart.T))
 
 
 def find_splits(

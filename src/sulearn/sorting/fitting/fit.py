@@ -1,5 +1,6 @@
 """Fit a model to items that have been read, and say how far to trust it."""
 
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
@@ -9,7 +10,7 @@ from scipy.special import softmax
 from sulearn.arrays import Matrix, Vector
 from sulearn.errors import UnusableDataError
 from sulearn.pair_likelihood.classifier import MAX_CLASSES, PairLikelihoodClassifier
-from sulearn.pair_likelihood.diagnosis.accuracy import Checks
+from sulearn.pair_likelihood.diagnosis.accuracy import UNKNOWN, Checks
 from sulearn.pair_likelihood.diagnosis.report import diagnose, labelling_of
 from sulearn.sorting.collection import Collection
 from sulearn.sorting.evidence import Evidence
@@ -24,7 +25,7 @@ from sulearn.supervision import Supervision
 from sulearn.tabular.model import TableModel
 
 _SEED = 0  # the same files give the same model
-_CLEAR_LEAD = 2  # checked items
+_LAPSE, _CLEAR_LEAD = 0.1, 4.0  # the share of checks that fail by chance, and a lead in nats
 
 
 class _QuietClassifier(PairLikelihoodClassifier):
@@ -96,18 +97,20 @@ def _fit_what_holds(
         classifier.fit(collection.items.frame, known)
         return classifier, known, [row for row in answers if row in left]
 
-    def count_right(classifier: PairLikelihoodClassifier) -> int:
+    def score(classifier: PairLikelihoodClassifier, known: Supervision) -> tuple[float, int]:
+        """Return the checks' gain in nats, in which a large class earns little, and the misses."""
         labelling = labelling_of(classifier)
-        return int(np.sum(labelling.placed(checks.answers) == labelling.left_out))
+        placed, given = labelling.placed(checks.answers, known), labelling.left_out
+        is_right, given = (placed == given)[placed != UNKNOWN], given[placed != UNKNOWN]
+        shares = np.bincount(labelling.left_out) / len(placed)
+        return np.log(_LAPSE + (1 - _LAPSE) * is_right / shares[given]).sum(), np.sum(~is_right)
 
     found = without(collection.audit(evidence, request.trust).overruled)
     stand_ins = {row for row in answers if row.stands_in(request.trust)}
-    if stand_ins and (to_beat := count_right(found[0]) + _CLEAR_LEAD) <= checks.n_answered:
-        try:
-            alone = without(stand_ins)
-        except UnusableDataError:
-            return found
-        return alone if count_right(alone[0]) >= to_beat else found
+    if stand_ins and (so_far := score(*found[:2]))[1] > 1:
+        with suppress(UnusableDataError):
+            if score(*(alone := without(stand_ins))[:2])[0] > so_far[0] + _CLEAR_LEAD:
+                return alone
     return found
 
 
