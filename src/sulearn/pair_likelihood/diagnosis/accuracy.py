@@ -5,7 +5,6 @@ intervals come from a Bayesian bootstrap, which for equal weights is Jeffreys' b
 """
 
 from dataclasses import dataclass
-from math import ceil, floor
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -203,5 +202,5 @@ def _mended(labelling: Labelling) -> float:
 
 
 def _interval(draws: Vector) -> Interval:
-    low, high = np.quantile(draws.clip(0, 1), [0.05, 0.95])
-    return floor(100 * low) / 100, ceil(100 * high) / 100
+    low, high = np.quantile(draws.clip(0, 1), [0.05, 0.95]).round(2).tolist()
+    return low, high
