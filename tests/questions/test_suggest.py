@@ -56,12 +56,10 @@ def test_any_supervision_gets_as_many_new_questions_as_there_are(
 
     suggester = Suggester(X, seed)
     pairs = suggester.suggest(known, n, avoid=avoided[:, ::-1])
-    records = np.unique(X, axis=0, return_inverse=True)[1]  # a copy is the same record
-    still_open = as_sets(records[everything]) - as_sets(records[np.r_[answered, avoided]])
-    still_open = {pair for pair in still_open if len(set(pair)) == 2}
+    still_open = as_sets(everything) - as_sets(answered) - as_sets(avoided)
     assert pairs.dtype.kind == "i"
     assert pairs.shape == (min(n, len(still_open)), 2)
-    assert len(as_sets(records[pairs]) & still_open) == len(pairs)
+    assert len(as_sets(pairs) & still_open) == len(pairs)
     shares = suggester.progress(known).shares
     assert not shares.size or shares.sum() == pytest.approx(1)
 

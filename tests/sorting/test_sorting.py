@@ -89,6 +89,18 @@ def test_too_few_classes_do_not_pass_the_checks_of_finer_ones():
     assert result.accuracy[0] <= agreement(truth, result.chosen) <= result.accuracy[1] < 0.8
 
 
+def test_copies_of_a_record_are_not_asked_about_twice():
+    records = np.arange(200) % 40
+    sorting = Sorting(table(np.arange(40) % 3).iloc[records].reset_index(drop=True))
+    for _ in range(4):
+        for first, second in sorting.questions(25):
+            sorting.answer(first, second, records[first] % 3 == records[second] % 3)
+    chosen = [frozenset(records[list(row.pair)]) for row in sorting.answers.rows if not row.check]
+    assert len(sorting.answers.rows) == 100
+    assert len(set(chosen)) == len(chosen)
+    assert set(map(len, chosen)) == {2}
+
+
 def test_saving_replaces_only_a_model():
     sorting = Sorting(table(truth := np.arange(60) % 2))
     work(sorting, truth, 20)

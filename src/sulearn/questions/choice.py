@@ -17,12 +17,12 @@ _TRIED_MEMBERS = 4
 
 
 class Round:
-    """At most ``size`` questions, none ``closed`` or repeated. A copy counts as its original."""
+    """Questions under way: at most ``size``, with none that is among ``closed`` or asked twice."""
 
-    def __init__(self, size: int, closed: Indices, originals: Indices) -> None:
+    def __init__(self, size: int, closed: Indices) -> None:
         self.pairs: list[tuple[int, int]] = []
-        self._size, self._originals = size, originals
-        self._closed = set(map(frozenset, originals[closed].tolist()))
+        self._size = size
+        self._closed = set(map(frozenset, closed.tolist()))
 
     @property
     def room(self) -> int:
@@ -30,9 +30,8 @@ class Round:
 
     def fill(self, rows: Indices) -> None:
         """Complete a round that is too large for the table with any pairs that are left."""
-        pairs = combinations(rows[self._originals[rows] == rows, None], 2)
-        for first, second in takewhile(lambda _: self.room, pairs):
-            self.ask(first, second)
+        for pair in takewhile(lambda _: self.room, combinations(rows, 2)):
+            self.ask(*np.array(pair)[:, None])
 
     def ask(self, subjects: Indices, references: Indices) -> None:
         """Add one open pair of a subject and a reference, if there is room and there is one.
@@ -41,9 +40,8 @@ class Round:
         """
         firsts, seconds = subjects[:_TRIED_MEMBERS].tolist(), references[:_TRIED_MEMBERS].tolist()
         for pair in chain(zip(firsts, seconds, strict=False), product(firsts, seconds)):
-            records = frozenset(self._originals[list(pair)].tolist())
-            if self.room and len(records) == 2 and records not in self._closed:
-                self._closed.add(records)
+            if self.room and pair[0] != pair[1] and frozenset(pair) not in self._closed:
+                self._closed.add(frozenset(pair))
                 self.pairs.append(pair)
                 return
 

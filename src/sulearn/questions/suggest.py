@@ -50,7 +50,7 @@ def suggest_pairs(
     -------
     array of shape (n, 2)
         Positions of rows, to be answered in any order. There are fewer than ``n`` only when the
-        table has no more pairs of distinct records that are unanswered.
+        table has no more pairs that are unanswered.
 
     Examples
     --------
@@ -134,8 +134,6 @@ class Suggester:
         geometry = self._items.geometry
         reach = geometry.kernel(geometry.sample, geometry.sample[:_MOST_SPOKEN_FOR]) ** 2
         scaled = geometry.scaled(geometry.sample).astype(np.float32)
-        self._originals = np.arange(self._n_items)
-        self._originals[geometry.sample] = geometry.sample[first_copies(scaled)]
         self._planner = partial(Planner, self._items, scaled, reach)
         self._found: tuple[bytes, Placement | None] = b"", None
 
@@ -152,7 +150,7 @@ class Suggester:
         known, avoided = self._checked(known), Supervision(self._n_items, same=avoid).same
         closed = np.r_[known.answers()[0], avoided]
         found, rng = self._find(known), self._items.generator("questions", len(closed))
-        questions, geometry = Round(int(n), closed, self._originals), self._items.geometry
+        questions, geometry = Round(int(n), closed), self._items.geometry
         fresh = self._fresh(found, avoided.ravel())
         if found:
             self._planner(found).plan(questions, fresh, avoided.ravel())
@@ -206,9 +204,10 @@ class Suggester:
 
     def _fresh(self, found: Placement | None, avoided: Indices) -> np.ndarray:
         """Mark the sample's items that are no copy of an earlier one, nor of one asked about."""
-        sample = self._items.geometry.sample
-        used = self._originals[np.r_[avoided, found.facts.rows] if found else avoided]
-        return np.isin(sample, np.setdiff1d(self._originals[sample], used))
+        geometry = (found.spreader if found else self._items).geometry.including(avoided)
+        used = np.r_[avoided, found.facts.rows] if found else avoided
+        originals = first_copies(geometry.at(np.r_[used, geometry.sample]).round(4))
+        return (originals == np.arange(len(originals)))[len(used) :]
 
     def _checked(self, known: Supervision | None) -> Supervision:
         return Supervision(self._n_items) if known is None else as_supervision(known, self._n_items)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from sulearn.features.frames import as_frame
 from sulearn.features.pictures import FILE
@@ -66,6 +67,16 @@ class Collection:
             return [name for name in dict.fromkeys([*named, *items.display_only]) if name in names]
         vectors = [name for name, kind in items.frame.dtypes.items() if kind == np.dtype(object)]
         return names.drop([*vectors, *items.ignored], errors="ignore").tolist()
+
+    def records(self, pairs: Sequence[tuple[int, int]]) -> list[frozenset[int]]:
+        """Return each pair as a set, in which items that agree in every usable column are one."""
+        items, (rows, places) = self.items, np.unique(np.array(pairs, int), return_inverse=True)
+        shown = items.shown(rows, self.displayed(()))
+        has_vectors = (items.frame.dtypes == np.dtype(object)).any()
+        marks = (
+            rows if has_vectors or shown.empty else pd.util.hash_pandas_object(shown, index=False)
+        )
+        return list(map(frozenset, np.asarray(marks)[places.reshape(-1, 2)].tolist()))
 
     def audit(self, evidence: Evidence, trust: str | None) -> "Audit":
         from sulearn.sorting.audit import Audit

@@ -42,10 +42,23 @@ class Outlook:
     def pairs(self, n: int, avoid: Sequence[Pair] = ()) -> list[Pair]:
         """Return the most telling pairs. Every other one audits a stand-in, while any is left."""
         again = _in_turn(self.probes, self._audit.doubts())[: (n + 1) // 2]
-        chosen = self._suggester.suggest(
-            self._known, n - len(again), [*self._closed, *avoid, *again]
-        )
-        return _in_turn(again, [(a, b) for a, b in chosen.tolist()])
+        n_left, avoid = n - len(again), [*self._closed, *avoid, *again]
+        for size in (n_left, 4 * n_left, 32 * n_left):  # more, if many are about copies
+            found = [(a, b) for a, b in self._suggester.suggest(self._known, size, avoid).tolist()]
+            if len(new := self._without_copies(found, avoid)) >= min(n_left, len(found)):
+                break
+        return _in_turn(again, new[:n_left])
+
+    def _without_copies(self, pairs: Sequence[Pair], avoid: Sequence[Pair]) -> list[Pair]:
+        """Leave out what a reader would take for an earlier question, or for one item twice."""
+        earlier = [*(row.pair for row in self.evidence.rows if row.is_answer), *avoid]
+        records, kept = self._collection.records([*earlier, *pairs]), []
+        seen = set(records[: len(earlier)])
+        for pair, both in zip(pairs, records[len(earlier) :], strict=True):
+            if len(both) == 2 and both not in seen:
+                kept.append(pair)
+            seen.add(both)
+        return kept
 
     def items(self, n: int) -> list[int]:
         """Return the items whose piles would tell the most, likewise."""
