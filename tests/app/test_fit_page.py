@@ -20,6 +20,8 @@ from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.fit import fit_table
 from sulearn.sorting.fitting.request import Request
 from sulearn.sorting.fitting.verdict import next_steps, reasons
+from sulearn.sorting.piles import Pile
+from sulearn.sorting.progress import Measurement, advise
 from sulearn.sorting.rows import Row
 from sulearn.tabular.known.answers import SAME
 
@@ -128,6 +130,27 @@ def test_without_signal_the_page_says_not_to_use_the_labels(items, tmp_path):
 def test_a_confident_model_is_trusted_only_as_far_as_was_measured(fit, accuracy, others, verdict):
     assert fit.probabilities.max(axis=1).mean() > 0.95
     assert checked(fit, accuracy=accuracy, **others).diagnosis.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "moved", "newcomer", "advice"),
+    [
+        (measured(0.88, 0.99, 40), 0.01, 2, "You can stop"),
+        (measured(0.88, 0.99, 40), 0.0, 99, "classes still turn up"),
+        (measured(0.88, 0.99, 40, beats_a_guess=0.7), 0.0, 2, "commonest class"),
+        (None, 0.0, 2, "too early"),
+        (measured(0.45, 0.62, 40), 0.0, 2, "belong there"),
+        (measured(0.55, 0.75, 40), 0.0, 2, "rough"),
+        (measured(0.55, 0.75, 40), 0.1, 2, "changed 10%"),
+        (measured(0.62, 0.99, 20), 0.0, 2, "more checks"),
+    ],
+)
+def test_steady_labels_are_not_enough_to_stop(fit, accuracy, moved, newcomer, advice):
+    evidence = Evidence([Row(item, item % 2, SAME) for item in range(2, 100)], {})
+    piles = [Pile([0]), Pile([1]), Pile([newcomer])]
+    given = advise(Measurement(40, checked(fit, accuracy=accuracy), moved), piles, evidence)
+    assert advice in given.text
+    assert given.can_stop == (advice == "You can stop")
 
 
 def test_a_column_that_every_pair_shares_comes_first(fit):
