@@ -65,6 +65,11 @@ class Encoding:
         return sum(column.width for column in self.columns_)
 
     @property
+    def embeddings_(self) -> list[slice]:
+        """The blocks of features that are each one embedding, and so are scaled as a whole."""
+        return [self.slices_[column.name] for column in self.columns_ if column.embedded]
+
+    @property
     def slices_(self) -> dict[Hashable, slice]:
         """Where each column's features are."""
         edges = pairwise(accumulate((column.width for column in self.columns_), initial=0))

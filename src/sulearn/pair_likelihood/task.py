@@ -33,8 +33,7 @@ class Items:
         self.take, self._seed = take, check_random_state(seed).randint(2**31 - 1)
         size = np.clip(_ITEMS_PER_COLUMN * take(np.arange(1)).shape[1], SAMPLE_SIZE, _MOST_ITEMS)
         pool = self.generator("pool").permutation(n_items)[:size]
-        slices, columns = (encoder.slices_, encoder.columns_) if encoder else ({}, [])
-        blocks = [slices[column.name] for column in columns if column.embedded]
+        blocks = encoder.embeddings_ if encoder else []
         self.scaling = FeatureScaling.fit_by_blocks(take(np.sort(pool)), blocks)
         self.geometry = Geometry.of(self.scaled, pool, self.generator("axes"))
 

@@ -78,8 +78,9 @@ class Audit:
         spread = (pairs[k] for k in np.argsort(np.arange(1, len(pairs) + 1) * golden % 1))
         return [pair for pair in spread if noes[pair] is None][: max(n_due, 0)]
 
+    @cached_property
     def doubts(self) -> list[Pair]:
-        """Return "same" answers for a person to give again, one from each group.
+        """The "same" answers for a person to give again, one from each group.
 
         First comes the item that would bring the most others nearer to a proxy. It is typical of a
         part of its group that nobody has looked at, as a class that was mistaken for another is.
@@ -104,8 +105,7 @@ class Audit:
         """Each group's members, their scaled columns, and which a person has answered about."""
         if not len(rows := np.unique([row.pair for row in self._audited]).astype(np.intp)):
             return []
-        features, encoder = self._encoder.encode(self._frame.iloc[rows]), self._encoder
-        blocks = [encoder.slices_[column.name] for column in encoder.columns_ if column.embedded]
+        features, blocks = self._encoder.encode(self._frame.iloc[rows]), self._encoder.embeddings_
         points = FeatureScaling.fit_by_blocks(features, blocks).transform(features)
         groups, answers = self._join(self._audited), [row for row in self._own if row.is_answer]
         # A "no" between two groups says nothing of what either one holds.

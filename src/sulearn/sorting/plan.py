@@ -41,7 +41,7 @@ class Outlook:
 
     def pairs(self, n: int, avoid: Sequence[Pair] = ()) -> list[Pair]:
         """Return the most telling pairs. Every other one audits a stand-in, while any is left."""
-        again = _in_turn(self.probes, self._audit.doubts())[: (n + 1) // 2]
+        again = _in_turn(self.probes, self._audit.doubts)[: (n + 1) // 2]
         n_left, avoid = n - len(again), [*self._closed, *avoid, *again]
         for size in (n_left, 4 * n_left, 32 * n_left):  # more, if many are about copies
             found = [(a, b) for a, b in self._suggester.suggest(self._known, size, avoid).tolist()]
@@ -62,7 +62,7 @@ class Outlook:
 
     def items(self, n: int) -> list[int]:
         """Return the items whose piles would tell the most, likewise."""
-        again = [item for item, _ in self._audit.doubts()[: n // 2]]
+        again = [item for item, _ in self._audit.doubts[: n // 2]]
         skipped = [first for first, _ in open_pairs(self.evidence.rows)]
         chosen = self._suggester.suggest_items(self._known, n - len(again), skipped).tolist()
         return _in_turn(again, chosen)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sulearn.pair_likelihood.diagnosis.report import FEWEST_CHECKS
 from sulearn.sorting.evidence import Evidence
 from sulearn.sorting.fitting.result import Fit
-from sulearn.sorting.fitting.verdict import obstacles, weak_classes
+from sulearn.sorting.fitting.verdict import obstacles, span, weak_classes
 from sulearn.sorting.piles import Pile
 from sulearn.sorting.rows import Row, acts_in
 from sulearn.tabular.known.answers import DIFFERENT, SAME, UNSURE
@@ -100,7 +100,7 @@ def describe_accuracy(measured: Measurement) -> str:
             f"{measured.n_checked} so far."
         )
     items = count(found.n_checked + found.n_unknown, "random item")
-    return f"{found.low:.0%} to {found.high:.0%} of the labels are right, judging by {items}."
+    return f"{span((found.low, found.high))} of the labels are right, judging by {items}."
 
 
 def advise(measured: Measurement, piles: Sequence[Pile], evidence: Evidence) -> Advice:

@@ -196,10 +196,9 @@ class Sorting:
         n_checked = self.collection.lots.checks(evidence.rows, self.request.trust).n_answered
         if n_checked >= FEWEST_CHECKS:
             with suppress(UnusableDataError):  # as when every answer so far was "same"
-                now, earlier = (
-                    self.outlook(e).progress for e in (evidence, before_recent(evidence))
-                )
-                return Measurement(n_checked, self.fit_to(evidence), now.changed_since(earlier))
+                earlier = Outlook(self.collection, before_recent(evidence), self.request.trust)
+                moved = self.outlook(evidence).progress.changed_since(earlier.progress)
+                return Measurement(n_checked, self.fit_to(evidence), moved)
         return Measurement(n_checked)
 
     def add_batch(self, n: int, who: str = "", n_checks: int | None = None) -> int:

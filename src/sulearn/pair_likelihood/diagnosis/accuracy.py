@@ -144,17 +144,18 @@ def measure_accuracy(labelling: Labelling, known: Supervision, checks: Checks) -
     odds = odds * rng.exponential(size=(_N_DRAWS, 1))  # as when one column cuts every class
     whole = drawn * (1 - (rng.random(odds.shape) < odds / (1 + odds)) @ shares)
 
-    precision, recall = {}, {}
+    precision: dict[Any, Interval | None] = dict.fromkeys(labelling.names)
+    recall = precision.copy()
     for k, name in enumerate(labelling.names):
         own, missed = given == k, is_wrong & (truth == k)
         is_seen = (own & ~is_unknown).any()
+        if not (is_seen or missed.any()):
+            continue
         found = share(own & is_right, own & is_wrong, own & is_unknown)
         precision[name] = _interval(found) if is_seen else None
         found *= shares[k]
         lost = share(missed, ~own & ~missed & ~is_unknown, np.zeros_like(own)) * (1 - shares[k])
-        recall[name] = (
-            _interval(found / (found + lost + 1e-12)) if is_seen or missed.any() else None
-        )
+        recall[name] = _interval(found / (found + lost + 1e-12))
 
     commonest = np.bincount(truth.clip(0), weights * (truth >= 0)).argmax()
     others = given != commonest

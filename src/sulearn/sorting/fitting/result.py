@@ -104,4 +104,4 @@ class Fit:
     def __repr__(self) -> str:
         sorted_into = f"{len(self.chosen):,} items in {len(self.classes)} classes: {self.verdict}."
         accuracy = self.diagnosis.accuracy
-        return "\n".join([sorted_into, *[f"The accuracy is {accuracy}."] * bool(accuracy)])
+        return f"{sorted_into}\nThe accuracy is {accuracy}." if accuracy else sorted_into
