@@ -27,9 +27,9 @@ class Fitted(NamedTuple):
 
     @classmethod
     def of(cls, evidence: Evidence, fit: Fit) -> Self:
-        is_known, confidence, labels = np.zeros(len(fit.chosen), bool), fit.confidence, evidence[1]
+        is_known, labels = np.zeros(len(fit.chosen), bool), evidence.labels
         is_known[[*labels, *(item for row in evidence.facts() for item in row.pair)]] = True
-        ranked, names, piles = np.argsort(-confidence - is_known), set(labels.values()), []
+        ranked, names, piles = np.argsort(-fit.confidence - is_known), set(labels.values()), []
         for k, name in enumerate(fit.classes):
             own = ranked[fit.chosen[ranked] == k]
             members = own[: max(is_known[own].sum(), 1)].tolist()

@@ -137,7 +137,7 @@ class Desk:
         elif seat.by_pile != visit.by_pile:
             seat.showing = None
         seat.who, seat.by_pile = " ".join(visit.who.split()), visit.by_pile
-        self._who *= seat.who != self._who
+        self._who = "" if seat.who == self._who else self._who
         return seat
 
     def _mark(self, n_rows: int) -> str:
