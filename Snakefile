@@ -89,6 +89,11 @@ onstart:
             f"Cluster jobs cannot start {sys.executable}, because of a space or another special "
             "character in its path. Install sulearn in a folder with a plain name."
         )
+    # A limit on the rate of jobs leaves a thread behind for each, and no option turns it off. No
+    # local run comes near the default one.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if not workflow.non_local_exec and limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:

@@ -2,6 +2,7 @@
 
 import re
 
+import psutil
 import pytest
 from tiny_project import TINY, Project
 
@@ -67,3 +68,13 @@ def test_a_run_ends_without_waiting_out_the_rate_limit(tmp_path, every, status):
     finally:
         process.kill()
     assert process.returncode == status
+
+
+def test_finished_jobs_leave_no_threads_behind(tmp_path):
+    """With a thread for each job, a full run would pass a container's or a login node's limit."""
+    project = Project(tmp_path, methods=["majority"], block_size=1)
+    with project.start(PROVENANCE) as process:
+        snakemake = psutil.Process(process.pid)
+        counts = [snakemake.num_threads() for line in process.stdout if "Fitting majority" in line]
+    assert (process.returncode, len(counts)) == (0, 8)
+    assert counts[-1] - counts[0] < 4
