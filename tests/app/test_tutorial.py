@@ -37,8 +37,8 @@ def test_the_tutorial(sulearn, tmp_path, monkeypatch):
         elif language == "csv":
             assert Path("varieties.csv").read_text().startswith(code.split()[0])
 
-    assert pd.read_csv("questions.csv")["same"].count() == 100
-    assert re.search("verdict (reliable|useful)", Path("varieties.html").read_text("utf-8"))
+    assert 110 <= pd.read_csv("questions.csv")["same"].count() <= 120  # some checks take two
+    assert "verdict reliable" in Path("varieties.html").read_text("utf-8")
     assert namespace["accuracy"] > 0.9
     answers = pd.read_csv("answers.csv", index_col="tag")["variety"]
     for output in ("new_varieties.csv", "paired.csv"):
