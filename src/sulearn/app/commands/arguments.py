@@ -109,18 +109,19 @@ def _check_ask(parsed: argparse.Namespace, error: Callable[[str], NoReturn]) -> 
         error("only a person can answer checks, so --check doesn't go with --answerer")
 
 
-def spell_command(command: str, arguments: argparse.Namespace, pairs: Path, *more: str) -> str:
+def spell_command(
+    command: str, arguments: argparse.Namespace, pairs: list[Path], *more: str
+) -> str:
     """Write ``fit`` or ``ask`` with every option in ``arguments`` that bears on what is read."""
     shared = _Parser(add_help=False)
     _add_known(shared.add_argument)
     _add_columns(shared)
     _add_reading_known(_add_reading(shared))
     options = {} if arguments.items.is_dir() else {"id": arguments.id}
-    options |= {"pairs": pairs} | {
+    options |= {"pairs": pairs[0]} | {
         name: getattr(arguments, name) for name in vars(shared.parse_args([]))
     }
-    tables = (re.sub("^-", "./-", str(path)) for path in (arguments.items, *arguments.more_items))
-    words = ["sulearn", command, *tables]
+    words = ["sulearn", command, *map(_spell_path, (arguments.items, *arguments.more_items))]
     for name, value in options.items():
         flag, values = "--" + name.replace("_", "-"), value if isinstance(value, list) else [value]
         texts = [
@@ -133,7 +134,13 @@ def spell_command(command: str, arguments: argparse.Namespace, pairs: Path, *mor
             words += [f"{flag}={text}" for text in texts]
         elif value:
             words += [flag, *texts]
+    for path in pairs[1:]:
+        words += ["--pairs", _spell_path(path)]
     return shlex.join([*words, *more])
+
+
+def _spell_path(path: Path) -> str:
+    return re.sub("^-", "./-", str(path))  # or it would be taken for an option
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:

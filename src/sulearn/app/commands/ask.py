@@ -1,7 +1,6 @@
 """``sulearn ask``: put the most useful questions to people, in a terminal, a file or a browser."""
 
 import argparse
-import re
 import sys
 from functools import partial
 from pathlib import Path
@@ -93,9 +92,7 @@ def _add_batch(sorting: Sorting, arguments: argparse.Namespace) -> None:
 def _spell(command: str, arguments: argparse.Namespace, *outputs: str) -> str:
     is_left = arguments.labels and has_contents(arguments.labels)  # undoing may have emptied it
     named = argparse.Namespace(**vars(arguments) | ({} if is_left else {"labels": None}))
-    first, *others = arguments.pairs
-    more = (word for path in others for word in ("--pairs", re.sub("^-", "./-", str(path))))
-    return spell_command(command, named, first, *more, *outputs)
+    return spell_command(command, named, arguments.pairs, *outputs)
 
 
 def _summary(sorting: Sorting, arguments: argparse.Namespace) -> str:

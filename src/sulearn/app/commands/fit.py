@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,8 +90,7 @@ def _ask_command(arguments: argparse.Namespace) -> str:
     if not (files and is_asked_file(files[-1])):
         names = (Path(f"questions{n or ''}.csv") for n in itertools.count())
         files.append(next(path for path in names if not path.exists()))
-    more = (word for path in files[1:] for word in ("--pairs", re.sub("^-", "./-", str(path))))
-    return spell_command("ask", arguments, files[0], *more)
+    return spell_command("ask", arguments, files)
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:

@@ -1,7 +1,5 @@
 """Place items so that those alike in the columns that matter lie close together."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -62,10 +60,12 @@ def place_names(places: Matrix, classes: Indices, names: list[str]) -> list[tupl
     placed: dict[int, Vector] = {}
     names = [name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…" for name in names]
     halves = [np.array([len(name) * _LETTER, _LINE]) / 2 for name in names]
-    for k, line in product(pd.Series(classes).value_counts().index, (0, -1, 1, -2, 2)):
+    for k in pd.Series(classes).value_counts().index:
         own = places[classes == k]  # the mean of two islands would be in the sea
         middle = own[(cdist(own, own) < 0.1).sum(axis=1).argmax()]
-        at = np.clip(middle + np.array([0, line * _LINE]), halves[k], 1 - halves[k])
-        if all(any(abs(at - placed[j]) > 0.99 * (halves[k] + halves[j])) for j in placed):
-            placed.setdefault(k, at)
+        for line in (0, -1, 1, -2, 2):
+            at = np.clip(middle + np.array([0, line * _LINE]), halves[k], 1 - halves[k])
+            if all(any(abs(at - placed[j]) > 0.99 * (halves[k] + halves[j])) for j in placed):
+                placed[k] = at
+                break
     return [(names[k], at) for k, at in placed.items()]

@@ -107,9 +107,14 @@ def _fit_what_holds(
 
     found = without(collection.audit(evidence, request.trust).overruled)
     stand_ins = {row for row in answers if row.stands_in(request.trust)}
-    if stand_ins and (so_far := score(*found[:2]))[1] > 1:
+    if not stand_ins:
+        return found
+    gain, n_misses = score(*found[:2])
+    if n_misses > 1:
         with suppress(UnusableDataError):
-            if score(*(alone := without(stand_ins))[:2])[0] > so_far[0] + _CLEAR_LEAD:
+            alone = without(stand_ins)
+            gain_alone, _ = score(*alone[:2])
+            if gain_alone > gain + _CLEAR_LEAD:
                 return alone
     return found
 
